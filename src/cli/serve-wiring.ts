@@ -9,6 +9,7 @@ import { createReviewer } from '../admission/reviewer.ts';
 import { createHealthServer, createWebhookServer } from '../admission/server.ts';
 import { Aggregator } from '../aggregator/aggregator.ts';
 import { feed } from '../aggregator/feed.ts';
+import { Pacer } from '../aggregator/pacer.ts';
 import { createCaches } from '../kube/caches.ts';
 import { Client } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
@@ -53,6 +54,7 @@ export async function startBraid(options: Options): Promise<{ stop(): Promise<vo
   const caches = createCaches(client, log, namespaces);
   const cluster = new Cluster({ classes, namespaces, profileOf });
   const slices = new SliceIndex();
+  const pacer = new Pacer();
   const wake = (group: string) => aggregator.changed([group]);
   const sourcesUntil = (signal: AbortSignal): Sources => ({
     slicesOf: (namespace, service) => slices.of(namespace, service),
@@ -60,6 +62,7 @@ export async function startBraid(options: Options): Promise<{ stop(): Promise<vo
     secretsOf: watchSecrets({ client, log, signal, changed: wake }),
     nodes: watchNodes({ client, log, signal, changed: () => aggregator.nodesChanged() }),
     wake,
+    pace: pacer.run,
   });
   /** Those of the present term as leader. */
   let gates: Gates | undefined;

@@ -33,10 +33,11 @@ export async function createReplica({ args, env, logFile }) {
     pid: () => current?.program.pid,
     isReady: () => Boolean(current?.running && current.ready),
     log: () => current?.program.log() ?? '',
-    /** Resolves once it is ready, or at once with `{wait: false}`. */
-    async start({ wait = true } = {}) {
+    /** Resolves once it is ready, or at once with `{wait: false}`. `args` are further arguments, for this start only. */
+    async start({ wait = true, args: more = [] } = {}) {
       if (current?.running) throw new Error('The replica is already running');
-      const life = { running: true, ready: false, program: startProcess(process.execPath, allArgs, { env, logFile }) };
+      const program = startProcess(process.execPath, [...allArgs, ...more], { env, logFile });
+      const life = { running: true, ready: false, program };
       current = life;
       life.program.exited.then(() => (life.running = false));
       probe(life);
