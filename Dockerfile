@@ -3,13 +3,14 @@ WORKDIR /app
 COPY package.json package-lock.json ./
 # Without scripts: `prepare` needs the sources, which come later so that this layer stays cached.
 RUN npm ci --ignore-scripts
-COPY tsconfig.json ./
+COPY build.js tsconfig.json ./
 COPY src ./src
-RUN npm run build && find dist -type f ! -name '*.js' -delete && npm prune --omit=dev --ignore-scripts
+RUN npm run build && npm prune --omit=dev --ignore-scripts
 
 FROM node:24-slim
 ENV NODE_ENV=production
 WORKDIR /app
+# The bundle needs none of them. They are here for their licences, and for scanners.
 COPY --from=build /app/node_modules ./node_modules
 COPY --from=build /app/dist ./dist
 COPY package.json LICENSE ./

@@ -21,7 +21,7 @@ async function evict(
   const alb = { name: loadBalancer, shared: {}, roleArn };
   const { data: group, error } = groupSchema.safeParse({ metadata: { name }, spec: { alb, deletionPolicy: 'Retain' } });
   if (error) throw new InputError(`--group, --load-balancer or --role-arn is wrong: ${error.issues[0]?.message}`);
-  const [{ pino }, { evictMember }] = await Promise.all([import('pino'), import('../targets/alb/evict.ts')]);
+  const [{ default: pino }, { evictMember }] = await Promise.all([import('pino'), import('../targets/alb/evict.ts')]);
   const log = pino({ level: 'warn', base: undefined }, process.stderr);
   const { evicted, members } = await evictMember({ cluster, instance }, group, log);
   const holder = `${cluster}/${instance}`;

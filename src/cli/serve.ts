@@ -79,7 +79,7 @@ async function serve(flags: Flags, command: Command): Promise<void> {
   const { Connection } = await import('../kube/connection.ts');
   const connection = await orRefuse('cannot load --kubeconfig', () => new Connection(flags.kubeconfig));
 
-  const [{ pino }, { startBraid }, { createAlbTarget }, { createMetrics }] = await Promise.all([
+  const [{ default: pino }, { startBraid }, { createAlbTarget }, { createMetrics }] = await Promise.all([
     import('pino'),
     import('./serve-wiring.ts'),
     import('../targets/alb/target.ts'),

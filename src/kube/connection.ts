@@ -2,7 +2,8 @@
 import { Agent } from 'node:http';
 import type { RequestOptions } from 'node:https';
 import { isDeepStrictEqual } from 'node:util';
-import { KubeConfig } from '@kubernetes/client-node';
+// The package's index would bring its whole generated API into the build.
+import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 
 /** Tokens and certificates rotate. Asking for them reads files, and may run a program. */
 const CREDENTIALS_MS = 10_000;

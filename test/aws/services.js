@@ -25,7 +25,8 @@ async function answerElb({ operation, input, write }, context) {
   check(Object.hasOwn(elbOperations, operation), `The emulator has no operation ${operation}`, 'InvalidAction');
   // The log keeps the input as it came, whatever becomes of the copy in the state.
   const result = await elbOperations[operation](write ? structuredClone(input) : input, context);
-  if (write) attachGroups(context);
+  // It looks at every rule, which tells in an account with thousands.
+  if (write && !/Target|Tags/.test(operation)) attachGroups(context);
   return queryResponse(operation, result ?? {});
 }
 

@@ -1,12 +1,12 @@
-// The SDK's clients. Each package is loaded when it is first needed, since together they take seconds and over 100 MB.
+// The SDK's clients. Each package is loaded when it is first needed, since many installs need few of them, or none.
 import type { ACM } from '@aws-sdk/client-acm';
-import type { EC2 } from '@aws-sdk/client-ec2';
 import type {
   ElasticLoadBalancingV2,
   ElasticLoadBalancingV2ClientConfig,
 } from '@aws-sdk/client-elastic-load-balancing-v2';
 import type { GlobalAccelerator } from '@aws-sdk/client-global-accelerator';
 import type { WAFV2 } from '@aws-sdk/client-wafv2';
+import type { Ec2 } from './ec2.ts';
 
 export type SdkConfig = Pick<ElasticLoadBalancingV2ClientConfig, 'region' | 'credentials' | 'maxAttempts'> & {
   endpoint?: string;
@@ -14,7 +14,7 @@ export type SdkConfig = Pick<ElasticLoadBalancingV2ClientConfig, 'region' | 'cre
 
 export interface Clients {
   elb: ElasticLoadBalancingV2;
-  ec2: EC2;
+  ec2: Ec2;
   acm: () => Promise<ACM>;
   waf: () => Promise<WAFV2>;
   ga: () => Promise<GlobalAccelerator>;
@@ -53,13 +53,10 @@ export async function loadClients(given: SdkConfig, around: Around): Promise<Cli
     client.middlewareStack.add(middleware, { step: 'deserialize', priority: 'high' });
     return client;
   }
-  const [elb, ec2] = await Promise.all([
-    import('@aws-sdk/client-elastic-load-balancing-v2'),
-    import('@aws-sdk/client-ec2'),
-  ]);
+  const [elb, ec2] = await Promise.all([import('@aws-sdk/client-elastic-load-balancing-v2'), import('./ec2.ts')]);
   return {
     elb: wrapped('elb', new elb.ElasticLoadBalancingV2(config)),
-    ec2: wrapped('ec2', new ec2.EC2(config)),
+    ec2: wrapped('ec2', ec2.createEc2(config)),
     acm: once(async () => wrapped('acm', new (await import('@aws-sdk/client-acm')).ACM(config))),
     waf: once(async () => wrapped('waf', new (await import('@aws-sdk/client-wafv2')).WAFV2(config))),
     ga: once(async () => {
