@@ -2,7 +2,7 @@
 import jsonPatch from 'fast-json-patch';
 import { z } from 'zod';
 import { GROUP_LABEL, ingressSchema, type Ingress } from '../policy/objects.ts';
-import { problem, shorten, type Problem } from '../policy/problems.ts';
+import { lineOf, problem, shorten, type Problem } from '../policy/problems.ts';
 
 export const reviewSchema = z.object({
   apiVersion: z.literal('admission.k8s.io/v1'),
@@ -37,6 +37,9 @@ export const writesIngress = ({ kind, operation, subResource }: ReviewRequest): 
   !subResource &&
   (operation === 'CREATE' || operation === 'UPDATE');
 
+export const createsPod = ({ kind, operation, subResource }: ReviewRequest): boolean =>
+  kind.group === '' && kind.kind === 'Pod' && !subResource && operation === 'CREATE';
+
 /** The change, or why the object cannot be read. */
 export function changeOf({ object, oldObject, namespace, dryRun }: ReviewRequest): Change | Problem[] {
   const { data: ingress, error } = ingressSchema.safeParse(object);
@@ -52,20 +55,22 @@ export const answer = ({ uid }: ReviewRequest, response: { allowed: boolean }) =
   response: { uid, ...response },
 });
 
+/** A yes, with a JSON patch unless that is empty. */
+export const withPatch = (patch: object[]) =>
+  patch.length === 0
+    ? { allowed: true }
+    : { allowed: true, patchType: 'JSONPatch', patch: Buffer.from(JSON.stringify(patch)).toString('base64') };
+
 const labelled = z.object({ metadata: z.object({ labels: z.record(z.string(), z.unknown()).nullish() }) });
 
 /** A yes that sets the group key, if the object lacks it. */
 export function withGroupKey(object: unknown, group: string) {
   const before = labelled.parse(object);
   const after = { metadata: { labels: { ...before.metadata.labels, [GROUP_LABEL]: group } } };
-  const patch = jsonPatch.compare(before, after);
-  if (patch.length === 0) return { allowed: true };
-  return { allowed: true, patchType: 'JSONPatch', patch: Buffer.from(JSON.stringify(patch)).toString('base64') };
+  return withPatch(jsonPatch.compare(before, after));
 }
 
 type Cause = Pick<Problem, 'field' | 'message'> & { code: Problem['code'] | 'TryAgain' };
-
-const lineOf = ({ field, code, message }: Cause) => `${field}: ${code}: ${message}`;
 
 /** Only with 422 and causes does kubectl print a refusal cleanly, on create and on update. It omits `message`. */
 export const refusal = (name: string, problems: Cause[]) => ({

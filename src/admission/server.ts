@@ -1,8 +1,18 @@
 import Fastify, { type FastifyError, type FastifyReply } from 'fastify';
 import type { Logger } from 'pino';
 import { z } from 'zod';
-import { answer, changeOf, refusal, reviewSchema, warningLines, withGroupKey, writesIngress } from './review.ts';
-import type { ReviewRequest } from './review.ts';
+import {
+  type ReviewRequest,
+  answer,
+  changeOf,
+  createsPod,
+  refusal,
+  reviewSchema,
+  warningLines,
+  withGroupKey,
+  withPatch,
+  writesIngress,
+} from './review.ts';
 import { TryAgain, type Reviewer } from './reviewer.ts';
 
 /** The API server takes objects of up to 3 MiB, and the review of an update holds two. */
@@ -109,12 +119,8 @@ export function createWebhookServer({ reviewer, patchPod, isReady, log, metrics 
     return { ...refusal(name, problems), ...lines };
   }
 
-  function mutatePod({ kind, operation, subResource, namespace, object }: ReviewRequest) {
-    const createsPod = kind.group === '' && kind.kind === 'Pod' && operation === 'CREATE' && !subResource;
-    const patch = (createsPod && patchPod?.(namespace, object)) || [];
-    if (patch.length === 0) return { allowed: true };
-    return { allowed: true, patchType: 'JSONPatch', patch: Buffer.from(JSON.stringify(patch)).toString('base64') };
-  }
+  const mutatePod = (request: ReviewRequest) =>
+    withPatch((createsPod(request) && patchPod?.(request.namespace, request.object)) || []);
 
   const ofIngresses =
     (decide: Decide): Decide =>

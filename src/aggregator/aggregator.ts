@@ -2,9 +2,10 @@ import { once } from 'node:events';
 import type { Logger } from 'pino';
 import type { Client } from '../kube/client.ts';
 import { hasStatus, messageOf } from '../kube/errors.ts';
+import { STRAYS } from '../policy/cluster.ts';
 import type { Target } from '../targets/target.ts';
 import { WorkQueue } from './queue.ts';
-import { Reconciler, STRAYS, type Parts } from './reconciler.ts';
+import { Reconciler, type Parts } from './reconciler.ts';
 import { Reporter } from './reporter.ts';
 
 /** Long enough to gather what one `kubectl apply` sends in a burst. */

@@ -1,6 +1,6 @@
 // What a fragment should show, and the smallest patch that makes it so. Pure.
 import { GROUP_LABEL, PROBLEM_ANNOTATION, type Ingress } from '../policy/objects.ts';
-import { printable, shorten, type Problem } from '../policy/problems.ts';
+import { lineOf, printable, shorten, type Problem } from '../policy/problems.ts';
 import type { Outcome } from '../targets/target.ts';
 
 const MOST_LINES = 10;
@@ -55,9 +55,7 @@ function addressesPatch({ status }: Ingress, address: FragmentStatus['address'])
 }
 
 function problemLines(problems: Problem[]) {
-  const codes = new Map(
-    problems.map(({ code, field, message }) => [shorten(`${field}: ${code}: ${message}`, LONGEST_LINE), code]),
-  );
+  const codes = new Map(problems.map((each) => [shorten(lineOf(each), LONGEST_LINE), each.code]));
   const lines = [...codes].toSorted(([a], [b]) => (a < b ? -1 : 1)).slice(0, MOST_LINES);
   const more = codes.size > lines.length ? [`and ${codes.size - lines.length} more`] : [];
   return { lines, text: [...lines.map(([line]) => line), ...more].join('\n') };

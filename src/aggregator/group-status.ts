@@ -1,6 +1,7 @@
 // What a group's status should say. Pure.
 import { isDeepStrictEqual } from 'node:util';
-import type { Group, GroupStatus } from '../policy/group.ts';
+import type { GroupStatus } from '../policy/group-status.ts';
+import type { Group } from '../policy/group.ts';
 import { printable, shorten } from '../policy/problems.ts';
 import type { Outcome } from '../targets/target.ts';
 

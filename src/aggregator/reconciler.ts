@@ -1,6 +1,6 @@
 import { messageOf } from '../kube/errors.ts';
 import { merge } from '../merge/merge.ts';
-import type { Cluster } from '../policy/cluster.ts';
+import { type Cluster, STRAYS } from '../policy/cluster.ts';
 import type { Group } from '../policy/group.ts';
 import type { Target } from '../targets/target.ts';
 import { fragmentStatuses } from './fragment-status.ts';
@@ -11,9 +11,6 @@ import { shadowStatus } from './shadow-status.ts';
 const FINALIZER = 'ingressbraid.io/load-balancer';
 const REMOVAL_RECHECK_MS = 1000;
 const DELETING = { ready: false, reason: 'Deleting', message: 'The load balancer is being deleted.' };
-
-/** Stands for the Ingresses of our classes that are in no group. */
-export const STRAYS = '';
 
 export interface Parts {
   cluster: Cluster;

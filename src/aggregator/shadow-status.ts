@@ -1,6 +1,7 @@
 // What a group's status says for the shadowed Ingresses, since nothing is written to them. Pure.
 import type { MergedFragment } from '../merge/merge.ts';
-import type { Group, GroupStatus } from '../policy/group.ts';
+import type { GroupStatus } from '../policy/group-status.ts';
+import type { Group } from '../policy/group.ts';
 import { distinct, shorten } from '../policy/problems.ts';
 import { compareText } from '../routing/precedence.ts';
 import type { Outcome } from '../targets/target.ts';

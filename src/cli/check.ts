@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { classOf } from '../policy/membership.ts';
-import { type Problem, listOf, quote } from '../policy/problems.ts';
+import { type Problem, lineOf, listOf, quote } from '../policy/problems.ts';
 import { keyOf } from '../routing/route.ts';
 import { type Admission, type Result, type SourceOptions, admitAll, readSourcesOf } from './admit.ts';
 import { auditLines, githubLines } from './check-reports.ts';
@@ -37,8 +37,8 @@ function headline(result: Result): Line {
 }
 
 function resultLines(result: Result): Line[] {
-  const describe = (severity: string, { code, field, message }: Problem): string =>
-    `  ${describePlace(result.placeOf(field))}: ${severity}: ${field}: ${code}: ${message}`;
+  const describe = (severity: string, problem: Problem): string =>
+    `  ${describePlace(result.placeOf(problem.field))}: ${severity}: ${lineOf(problem)}`;
   return [
     headline(result),
     ...result.problems.map((problem) => ({ text: describe('error', problem) })),

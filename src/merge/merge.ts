@@ -1,7 +1,8 @@
 import { quotaOf } from '../policy/budget.ts';
 import type { Cluster } from '../policy/cluster.ts';
 import type { Fragment } from '../policy/fragment.ts';
-import type { Group, GroupStatus } from '../policy/group.ts';
+import type { GroupStatus } from '../policy/group-status.ts';
+import type { Group } from '../policy/group.ts';
 import { leftOutId } from '../policy/holdings.ts';
 import { isShadowed } from '../policy/membership.ts';
 import type { Ingress } from '../policy/objects.ts';

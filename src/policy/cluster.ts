@@ -11,7 +11,7 @@ import type { Profile } from './profile.ts';
 import { showsAddressOf } from './published.ts';
 
 /** Stands for the strays and the leavers, among the names that a change returns. */
-const STRAYS = '';
+export const STRAYS = '';
 
 export interface ClusterOptions {
   /** The instance's Ingress classes. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { API_GROUP, API_VERSION, groupSpec, groupStatus } from './group.ts';
+import { groupStatus } from './group-status.ts';
+import { API_GROUP, API_VERSION, groupSpec } from './group.ts';
 
 /** A structural schema, as the API server wants it: a subset of OpenAPI 3.0. */
 const structural = (schema: z.ZodType): object =>

@@ -59,6 +59,10 @@ export const problem = (code: Code, field: string, message: string): Problem => 
   message: shorten(printable(message), 4000),
 });
 
+/** The one form in which kubectl, `braid check` and the problem annotation show a problem. */
+export const lineOf = ({ field, code, message }: Record<keyof Problem, string>): string =>
+  `${field}: ${code}: ${message}`;
+
 export const unserved = (found: Problem): Problem => ({
   ...found,
   message: `${found.message} Until then it is not served.`,

@@ -1,5 +1,6 @@
 import type { Definition, Served } from '../merge/definition.ts';
-import type { Group, GroupStatus } from '../policy/group.ts';
+import type { GroupStatus } from '../policy/group-status.ts';
+import type { Group } from '../policy/group.ts';
 import type { EndpointSlice, Node, Secret, Service } from '../policy/objects.ts';
 import type { Problem } from '../policy/problems.ts';
 import type { Pace } from '../routing/steps.ts';

@@ -1,0 +1,98 @@
+// What the aggregator writes on an IngressGroup.
+import { z } from 'zod';
+
+const condition = z.object({
+  type: z.string().describe('Ready.'),
+  status: z.enum(['True', 'False', 'Unknown']).describe('Whether the condition holds.'),
+  reason: z.string().describe('Why, in one word.'),
+  message: z.string().describe('Why, in a sentence.'),
+  lastTransitionTime: z.string().meta({ format: 'date-time' }).describe('When the status last changed.'),
+  observedGeneration: z.int().optional().describe('The generation of the spec that this is about.'),
+});
+
+export const groupStatus = z.object({
+  observedGeneration: z.int().optional().describe('The generation of the spec that this status is about.'),
+  conditions: z
+    .array(condition)
+    .optional()
+    .describe('Ready is True when the load balancer is active and has every served route.'),
+  address: z.string().optional().describe("The load balancer's DNS name or IP address."),
+  fragments: z.int().optional().describe('How many Ingresses are in the group.'),
+  routes: z.int().optional().describe('How many routes are served.'),
+  namespaces: z
+    .array(
+      z.object({
+        name: z.string().describe('The namespace.'),
+        routes: z.int().describe('Its routes that count against the quota.'),
+        quota: z.int().optional().describe('Its quota, if it has one.'),
+      }),
+    )
+    .optional()
+    .describe('Use against quota.'),
+  capacity: z
+    .array(
+      z.object({
+        resource: z.string().describe('What is limited.'),
+        used: z.int().describe('How much is in use.'),
+        limit: z.int().describe('How much the load balancer can hold.'),
+      }),
+    )
+    .optional()
+    .describe("Use against the load balancer's limits."),
+  shared: z
+    .object({
+      members: z
+        .array(
+          z.object({
+            cluster: z.string().describe('Its name.'),
+            instance: z.string().describe('Its install.'),
+            weight: z.int().describe('Its share of the requests.'),
+          }),
+        )
+        .describe('The earliest first.'),
+      absent: z
+        .array(z.string())
+        .optional()
+        .describe('Clusters that spec.alb.shared.weights lists, and that are not on this ALB.'),
+      loneRoutes: z
+        .array(
+          z.object({
+            route: z.string().describe('The host and path.'),
+            cluster: z.string().describe('Who serves it.'),
+          }),
+        )
+        .describe('Routes that only one cluster serves, whatever its weight (the first 200).'),
+    })
+    .optional()
+    .describe('The clusters on a shared ALB.'),
+  shadowed: z
+    .object({
+      fragments: z.int().describe('How many of the fragments still have that class.'),
+      problems: z
+        .array(
+          z.object({
+            fragment: z.string().describe('namespace/name of the Ingress.'),
+            code: z.string().describe('The problem code.'),
+            field: z.string().describe('Where in the Ingress.'),
+            message: z.string().describe('What is wrong, and a way out.'),
+          }),
+        )
+        .describe('What their owners would have been told (the first 100, at most 5 of each Ingress).'),
+      moreProblems: z.int().describe('How many problems are not listed.'),
+    })
+    .optional()
+    .describe('The Ingresses of spec.shadowClass, to which Braid writes nothing.'),
+  leftOut: z
+    .array(
+      z.object({
+        fragment: z.string().describe('namespace/name of the Ingress.'),
+        route: z.string().describe('The host and path.'),
+        id: z.string().describe("A hash of the Ingress's uid and the match."),
+        code: z.string().describe('The problem code.'),
+      }),
+    )
+    .optional()
+    .describe('Routes that are stored but not served (the first 500). They hold nothing against a new claim.'),
+});
+
+export type GroupStatus = z.output<typeof groupStatus>;
