@@ -32,9 +32,11 @@ const TOOLS = {
   node: { pin: 'nodejs=24.16.0', oldest: '24.0', ask: askWith('--version') },
   curl: { pin: 'curl=8', oldest: '7.0', ask: askWith('--version') },
   openssl: { pin: 'openssl=3', oldest: '1.1.1', ask: askWith('version') },
+  opa: { pin: 'opa=1.17.0', oldest: '1.0', ask: askWith('version') },
 };
 
-export const TOOL_NAMES = Object.keys(TOOLS);
+/** What the tests need. Only the benchmark runs OPA. */
+export const TOOL_NAMES = Object.keys(TOOLS).filter((name) => name !== 'opa');
 
 /** Programs are missing and could not be installed. The first line of the message says what to do. */
 export class MissingTools extends Error {}

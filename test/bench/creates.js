@@ -1,0 +1,87 @@
+// One client creates fragments back to back, through Braid and through two webhooks that only say yes, in alternating
+// blocks. The aggregator works on them meanwhile, in the same process.
+import { readFileSync } from 'node:fs';
+import { MIB, counted, median, percentile, rounded, timed } from './figures.js';
+import { MANY_GROUPS, ONE_GROUP, SIZES } from './layouts.js';
+import { onStage } from './stage.js';
+
+const ROUNDS = 2;
+/** Longer than the aggregator gives way to reviews, so that its passes are in the figures. */
+const BRAID_MS = 10_000;
+/** Braid is stopped meanwhile, and must not lose its Lease. */
+const YES_MS = 3000;
+/** Each fragment is deleted this many creates later, so that the number stored stays level. */
+const WINDOW = 20;
+
+async function stream(stage, layout, className, ms) {
+  const [times, live] = [[], []];
+  for (const until = performance.now() + ms; performance.now() < until;) {
+    live.push(layout.added(times.length, className));
+    times.push(await timed(() => stage.create(live.at(-1))));
+    if (live.length > WINDOW) await stage.remove(live.shift());
+  }
+  for (const object of live) await stage.remove(object);
+  return times;
+}
+
+export async function measure(stage, layout, rounds = ROUNDS) {
+  const reviewSeconds = () => stage.metric(/^braid_review_duration_seconds_sum/);
+  const [yes, braid] = [[], []];
+  async function sayYes() {
+    yes.push(...(await stage.withoutBraid(() => stream(stage, layout, 'yes', YES_MS))));
+    await stage.settle();
+  }
+  const before = await reviewSeconds();
+  await sayYes();
+  for (let round = 0; round < rounds; round++) {
+    braid.push(...(await stream(stage, layout, 'braid', BRAID_MS)));
+    await stage.settle();
+    await sayYes();
+  }
+  const spread = (times) => ({ p50: median(times), p99: percentile(times, 0.99), count: times.length });
+  const reviewMs = (((await reviewSeconds()) - before) * 1000) / braid.length;
+  return { yes: spread(yes), braid: spread(braid), reviewMs };
+}
+
+export function memoryOf(pid) {
+  const status = readFileSync(`/proc/${pid}/status`, 'utf8');
+  const mib = (field) => (Number(new RegExp(`${field}:\\s*(\\d+)`).exec(status)[1]) * 1024) / MIB;
+  return { now: mib('VmRSS'), peak: mib('VmHWM') };
+}
+
+function ratioRow(figure, ours, theirs, most) {
+  const result = `${(ours / theirs).toFixed(2)} times (${rounded(ours)} against ${rounded(theirs)} ms)`;
+  return { figure, result, target: `at most ${most} times`, holds: ours / theirs <= most };
+}
+
+async function run(layout, { progress, plot }) {
+  return onStage({ layout }, async (stage) => {
+    const results = [];
+    for (const size of SIZES) {
+      progress(`Storing ${counted(size)} fragments in ${layout.name}`);
+      await stage.fillTo(size);
+      // Until the compiler has seen this work, the smallest size would look slow, and so the largest fast.
+      if (results.length === 0) await measure(stage, layout, 1);
+      progress('Timing creates');
+      results.push(await measure(stage, layout));
+      plot(`Both reviews, ${layout.name}`, size, results.at(-1).reviewMs);
+    }
+    const [least, { yes, braid }] = [results[0], results.at(-1)];
+    const { now, peak } = memoryOf(stage.rig.replicas[0].pid());
+    const most = `${counted(SIZES.at(-1))} in ${layout.name}`;
+    return [
+      ratioRow(`A create at ${most}, against saying yes: p50`, braid.p50, yes.p50, 1.5),
+      ratioRow(`A create at ${most}, against saying yes: p99`, braid.p99, yes.p99, 2),
+      ratioRow(`A create at ${most}, against ${SIZES[0]}: p50`, braid.p50, least.braid.p50, 1.2),
+      {
+        figure: `Memory at ${most}`,
+        result: `${Math.round(now)} MiB at rest, ${Math.round(peak)} at the peak`,
+        target: 'under 250 MiB',
+        holds: peak < 250,
+      },
+    ];
+  });
+}
+
+export const oneGroup = (context) => run(ONE_GROUP, context);
+export const manyGroups = (context) => run(MANY_GROUPS, context);

@@ -1,0 +1,22 @@
+// A layout's objects in a `Cluster`, with no API server. Whoever imports this must have tsx loaded.
+import { Cluster } from '../../src/policy/cluster.ts';
+import { groupSchema } from '../../src/policy/group.ts';
+import { ingressSchema, namespaceSchema, serviceSchema } from '../../src/policy/objects.ts';
+import { keyOf } from '../../src/routing/route.ts';
+import { profileOf } from '../../src/targets/profiles.ts';
+
+const SETTERS = {
+  Namespace: (cluster, object) => cluster.setNamespace(object.metadata.name, namespaceSchema.parse(object)),
+  IngressGroup: (cluster, object) => cluster.setGroup(object.metadata.name, groupSchema.parse(object)),
+  Service: (cluster, object) => cluster.setService(keyOf(object.metadata), serviceSchema.parse(object)),
+  Ingress: (cluster, object) => cluster.setIngress(keyOf(object.metadata), ingressSchema.parse(object)),
+};
+
+export function clusterOf(layout, count) {
+  const cluster = new Cluster({ classes: ['braid'], profileOf });
+  // Through JSON, so that no two objects share a string that a watch would deliver twice.
+  const store = (object) => SETTERS[object.kind]?.(cluster, JSON.parse(JSON.stringify(object)));
+  layout.base().forEach(store);
+  for (let at = 0; at < count; at++) layout.stored(at).forEach(store);
+  return cluster;
+}

@@ -1,0 +1,139 @@
+// The rig as the benchmarks of admission use it: with a second pair of webhooks, for the class `yes`, that only say yes.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { inCheckout } from '../rig/checkout.js';
+import { eventually } from '../rig/eventually.js';
+import { freePort } from '../rig/ports.js';
+import { runOrThrow, startProcess, temporaryFolder } from '../rig/processes.js';
+import { startRig } from '../rig/rig.js';
+import { startServiceProxy } from '../rig/service-proxy.js';
+import { findTools } from '../rig/tools.js';
+import { inParallel } from './figures.js';
+
+const COLLECTIONS = {
+  Namespace: () => '/api/v1/namespaces',
+  IngressGroup: () => '/apis/ingressbraid.io/v1alpha1/ingressgroups',
+  Service: (namespace) => `/api/v1/namespaces/${namespace}/services`,
+  EndpointSlice: (namespace) => `/apis/discovery.k8s.io/v1/namespaces/${namespace}/endpointslices`,
+  Ingress: (namespace) => `/apis/networking.k8s.io/v1/namespaces/${namespace}/ingresses`,
+};
+const collectionOf = ({ kind, metadata }) => COLLECTIONS[kind](metadata.namespace);
+const CONFIGURATIONS = ['mutating', 'validating'].map(
+  (kind) => `/apis/admissionregistration.k8s.io/v1/${kind}webhookconfigurations`,
+);
+/** Of a core. Below this, the aggregator is taken to have finished. */
+const QUIET = 0.1;
+const PATIENCE_MS = 20 * 60_000;
+
+/** Resolves to the program and the first line that it prints. */
+async function launch(dir, name, command) {
+  const program = startProcess(command[0], command.slice(1), { logFile: join(dir, `${name}.log`) });
+  const line = await program.until(() => /^(.+)\n/.exec(program.log())?.[1], name);
+  return { ...program, line };
+}
+
+/** AWS does not share a cluster's cores, so the emulator runs apart, and only on what the others leave. */
+async function startEmulator(dir) {
+  const { moto_server: moto } = await findTools(['moto_server']);
+  return launch(dir, 'aws', ['nice', '-n', '19', process.execPath, inCheckout('test/bench/aws-process.js'), moto]);
+}
+
+const calledAt = (port, webhooks, caBundle) =>
+  webhooks.map((webhook) => ({
+    ...webhook,
+    clientConfig: {
+      url: `https://127.0.0.1:${port}${webhook.clientConfig.service.path}`,
+      caBundle: caBundle ?? webhook.clientConfig.caBundle,
+    },
+  }));
+
+/** One replica is called directly: a proxy would add the same time to both sides, and so flatter their ratio. */
+async function addSayYes(rig, undo) {
+  const certs = join(rig.dir, 'say-yes');
+  await runOrThrow(inCheckout('webhook-certs/generate.sh'), [certs, 'IP:127.0.0.1']);
+  const ports = await Promise.all(rig.replicas.map(freePort));
+  for (const port of ports) {
+    const script = inCheckout('test/bench/say-yes-process.js');
+    undo.push((await launch(rig.dir, `say-yes-${port}`, [process.execPath, script, certs, String(port)])).kill);
+  }
+  const isAlone = ports.length === 1;
+  const port = isAlone ? ports[0] : await freePort();
+  if (!isAlone) undo.push((await startServiceProxy({ host: '127.0.0.1', port, readyPorts: () => ports })).stop);
+
+  for (const path of CONFIGURATIONS) {
+    const { apiVersion, kind, webhooks } = await rig.api('GET', `${path}/braid`);
+    const ofIngresses = webhooks.filter(({ rules }) => rules[0].resources.includes('ingresses'));
+    const copies = JSON.parse(JSON.stringify(ofIngresses).replaceAll("['braid']", "['yes']"));
+    const caBundle = readFileSync(join(certs, 'ca.crt'), 'base64');
+    const copy = { apiVersion, kind, metadata: { name: 'say-yes' }, webhooks: calledAt(port, copies, caBundle) };
+    await rig.api('POST', path, copy);
+    if (isAlone) await rig.api('PATCH', `${path}/braid`, { webhooks: calledAt(rig.replicas[0].port, webhooks) });
+  }
+}
+
+function stageOn(rig, layout) {
+  const create = (object) => rig.api('POST', collectionOf(object), object);
+  let stored = 0;
+
+  /** The sum of a metric's series that match, over all replicas. */
+  async function metric(pattern) {
+    const scrape = async ({ healthPort }) => (await fetch(`http://127.0.0.1:${healthPort}/metrics`)).text();
+    const lines = (await Promise.all(rig.replicas.map(scrape))).join('\n').split('\n');
+    return lines.filter((line) => pattern.test(line)).reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
+  }
+
+  /** Every stored fragment is served, and `more`, and Braid has come to rest. */
+  async function settle(more = 0) {
+    const served = async () => (await metric(/^braid_group_routes/)) === (stored + more) * rig.replicas.length;
+    await eventually(served, { what: `${stored + more} routes to be served`, timeout: PATIENCE_MS, interval: 1000 });
+    let last = { cpu: -Infinity, at: 0 };
+    async function isQuiet() {
+      const before = last;
+      last = { cpu: await metric(/^process_cpu_seconds_total/), at: performance.now() / 1000 };
+      return (last.cpu - before.cpu) / (last.at - before.at) < QUIET * rig.replicas.length;
+    }
+    await eventually(isQuiet, { what: 'Braid to come to rest', timeout: PATIENCE_MS, interval: 1500 });
+  }
+
+  return {
+    rig,
+    create,
+    metric,
+    settle,
+    remove: (object) => rig.api('DELETE', `${collectionOf(object)}/${object.metadata.name}`),
+
+    /** Through the webhooks, like any others. */
+    async fillTo(count) {
+      await inParallel({ from: stored, to: count, clients: 8 }, async (at) => {
+        for (const object of layout.stored(at)) await create(object);
+      });
+      stored = count;
+      await settle();
+    },
+
+    /** Braid watches every Ingress, and would otherwise take time from those that only get a yes. */
+    async withoutBraid(work) {
+      const signal = (name) => rig.replicas.forEach((replica) => process.kill(replica.pid(), name));
+      signal('SIGSTOP');
+      return work().finally(() => signal('SIGCONT'));
+    },
+  };
+}
+
+/** Runs `work(stage)` with the layout's groups and no fragment, and stops everything afterwards. */
+export async function onStage({ layout, replicas = 1 }, work) {
+  const folder = temporaryFolder();
+  const undo = [folder.remove];
+  try {
+    const emulator = layout.usesAws ? await startEmulator(folder.path) : undefined;
+    if (emulator) undo.push(emulator.kill);
+    const rig = await startRig({ replicas, aws: false, awsEndpoint: emulator?.line });
+    undo.push(rig.stop);
+    await addSayYes(rig, undo);
+    const stage = stageOn(rig, layout);
+    for (const object of layout.base()) await stage.create(object);
+    return await work(stage);
+  } finally {
+    for (const step of undo.toReversed()) await step();
+  }
+}
