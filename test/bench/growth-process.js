@@ -1,6 +1,5 @@
 // Argument: a number of fragments. Prints the ms to read and to merge them, and the bytes of heap that they keep.
 import { merge } from '../../src/merge/merge.ts';
-import { finish } from '../../src/routing/steps.ts';
 import { fullAlbs } from './layouts.js';
 import { clusterOf } from './offline.js';
 
@@ -11,7 +10,7 @@ function heap() {
 
 function work(count) {
   const cluster = clusterOf(fullAlbs(count / 100), count);
-  const merged = cluster.groups().map(({ metadata }) => finish(merge(cluster, metadata.name, new Map())).status.routes);
+  const merged = cluster.groups().map(({ metadata }) => merge(cluster, metadata.name, new Map()).status.routes);
   return { cluster, routes: merged.reduce((sum, routes) => sum + routes) };
 }
 

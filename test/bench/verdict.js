@@ -28,7 +28,7 @@ async function askOpa(size) {
     const files = ['-d', inCheckout('test/bench/unique-host.rego'), '-d', data, '-i', input];
     // With this flag the data is converted once, and not in each evaluation, which is OPA at its fastest.
     const args = [command, '--format=json', '--optimize-store-for-read-speed', ...files, 'data.uniquehost.refusals'];
-    return JSON.parse((await runOrThrow(opa, args, { timeout: 300_000 })).stdout);
+    return JSON.parse(await runOrThrow(opa, args, { timeout: 300_000 }));
   }
   const allows = async (ingress) => (await ask('eval', ingress)).result[0].expressions[0].value.length === 0;
   try {
