@@ -1,6 +1,7 @@
-import Fastify, { type FastifyError, type FastifyReply } from 'fastify';
+import Fastify, { type FastifyError } from 'fastify';
 import type { Logger } from 'pino';
 import { z } from 'zod';
+import { probes, say } from './health.ts';
 import {
   type ReviewRequest,
   answer,
@@ -29,6 +30,8 @@ interface Options {
   reviewer: Reviewer;
   /** The JSON patch for a pod that is being created. Absent: pods pass untouched. */
   patchPod?: (namespace: string, pod: unknown) => object[];
+  /** An Ingress has come to be reviewed. */
+  onIngress?: () => void;
   /** False until the caches are full. */
   isReady: () => boolean;
   log: Logger;
@@ -37,34 +40,8 @@ interface Options {
 /** Sets the review's outcome, unless that is `allowed`. */
 type Decide = (request: ReviewRequest, review: Pick<Review, 'outcome'>) => Promise<{ allowed: boolean }>;
 
-// The API server passes on the body of a failed call only if it is text.
-const say = (reply: Pick<FastifyReply, 'code'>, code: number, text: string) =>
-  reply.code(code).type('text/plain; charset=utf-8').send(`${text}\n`);
-
-const probes = (isReady: () => boolean) => ({
-  '/healthz': () => ({ code: 200, text: 'ok' }),
-  '/readyz': () => (isReady() ? { code: 200, text: 'ok' } : { code: 503, text: 'the caches are not full yet' }),
-});
-
-type Scrape = () => Promise<{ type: string; text: string }>;
-
-/** The probes and the metrics, in plain HTTP. */
-export function createHealthServer({ isReady, scrape }: Pick<Options, 'isReady'> & { scrape?: Scrape }) {
-  const app = Fastify({ forceCloseConnections: true });
-  if (scrape) {
-    app.get('/metrics', async (_, reply) => {
-      const { type, text } = await scrape();
-      return reply.type(type).send(text);
-    });
-  }
-  for (const [path, probe] of Object.entries(probes(isReady))) {
-    app.get(path, (_, reply) => say(reply, probe().code, probe().text));
-  }
-  return app;
-}
-
 /** The webhooks and the probes, over TLS once the server has been given a secure context. `close()` lets the reviews in flight finish. */
-export function createWebhookServer({ reviewer, patchPod, isReady, log, metrics }: Options) {
+export function createWebhookServer({ reviewer, patchPod, onIngress, isReady, log, metrics }: Options) {
   const app = Fastify({
     https: {},
     // Fastify logs two lines a request at info.
@@ -124,8 +101,11 @@ export function createWebhookServer({ reviewer, patchPod, isReady, log, metrics 
 
   const ofIngresses =
     (decide: Decide): Decide =>
-    async (request, review) =>
-      writesIngress(request) ? decide(request, review) : { allowed: true };
+    async (request, review) => {
+      if (!writesIngress(request)) return { allowed: true };
+      onIngress?.();
+      return decide(request, review);
+    };
   const webhooks = { '/mutate': ofIngresses(mutate), '/validate': ofIngresses(validate), '/mutate-pod': mutatePod };
   for (const [path, decide] of Object.entries(webhooks)) {
     app.post(path, async ({ body }, reply) => {
@@ -145,9 +125,7 @@ export function createWebhookServer({ reviewer, patchPod, isReady, log, metrics 
       }
     });
   }
-  for (const [path, probe] of Object.entries(probes(isReady))) {
-    app.get(path, (_, reply) => say(reply, probe().code, probe().text));
-  }
+  for (const [path, probe] of probes(isReady)) app.get(path, probe);
 
   app.setErrorHandler((error: FastifyError, _, reply) => {
     if (error instanceof TryAgain) return say(reply, 503, error.advice);

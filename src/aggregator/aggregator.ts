@@ -16,6 +16,8 @@ interface Options extends Omit<Parts, 'reporter' | 'target'> {
   log: Logger;
   resyncMs: number;
   metrics?: { converged(seconds: number): void; reconcileFailed(): void };
+  /** Awaited before each pass over a group's rules. Endpoints never wait. */
+  giveWay: (signal: AbortSignal) => Promise<void>;
   /** The target must begin no call after the signal. */
   createTarget(signal: AbortSignal): Target;
 }
@@ -39,10 +41,10 @@ export class Aggregator {
    */
   async run(term: AbortSignal): Promise<void> {
     if (term.aborted) return;
-    const { cluster, client, log, resyncMs, metrics } = this.#options;
+    const { cluster, client, log, resyncMs, metrics, pace, giveWay } = this.#options;
     // Another replica may have led since the last term, so nothing that was remembered then still holds.
     const target = this.#options.createTarget(term);
-    const reconciler = new Reconciler({ ...this.#options, target, reporter: new Reporter(client, log) });
+    const reconciler = new Reconciler({ ...this.#options, target, reporter: new Reporter(client, log, pace) });
     const onError = (what: string) => (group: string, error: unknown) => {
       // These only mean that somebody else wrote first.
       const overtaken = hasStatus(error, 404, 409);
@@ -57,12 +59,14 @@ export class Aggregator {
       mostBackoffMs: 60_000,
       onError: onError('reconcile'),
       async work(name, run) {
+        await giveWay(run.signal);
         const since = unapplied.get(name);
         unapplied.delete(name);
         const generation = cluster.group(name)?.metadata.generation;
+        const isAwaited = () => since !== undefined || unapplied.has(name);
         let applied = false;
         try {
-          const delayMs = await reconciler.reconcile(name, run);
+          const delayMs = await reconciler.reconcile(name, { ...run, isAwaited });
           // A pass gives way to a new spec.
           applied = generation === cluster.group(name)?.metadata.generation;
           return delayMs;

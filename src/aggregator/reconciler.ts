@@ -1,7 +1,8 @@
 import { messageOf } from '../kube/errors.ts';
-import { merge } from '../merge/merge.ts';
+import { merging } from '../merge/merge.ts';
 import { type Cluster, STRAYS } from '../policy/cluster.ts';
 import type { Group } from '../policy/group.ts';
+import type { Pace } from '../routing/steps.ts';
 import type { Target } from '../targets/target.ts';
 import { fragmentStatuses } from './fragment-status.ts';
 import { appliedStatus, FAILED, withReady } from './group-status.ts';
@@ -16,6 +17,7 @@ export interface Parts {
   cluster: Cluster;
   target: Target;
   reporter: Reporter;
+  pace: Pace;
   /** Resolves once the cluster holds every Ingress that was stored before the call. */
   confirmIngresses(signal: AbortSignal): Promise<void>;
 }
@@ -23,6 +25,8 @@ export interface Parts {
 interface Run {
   resync: boolean;
   signal: AbortSignal;
+  /** Whether a change to the group waits for this pass to end. */
+  isAwaited: () => boolean;
 }
 
 /** Brings one group's load balancer, and all that is shown about it, in line with the cluster. */
@@ -59,15 +63,16 @@ export class Reconciler {
     return this.#serve(group, run);
   }
 
-  async #serve(group: Group, { resync, signal }: Run): Promise<number | undefined> {
-    const { cluster, target, reporter } = this.#parts;
+  async #serve(group: Group, { resync, signal, isAwaited }: Run): Promise<number | undefined> {
+    const { cluster, target, reporter, pace } = this.#parts;
     const { name } = group.metadata;
     const applied = await this.#showingErrors(group, signal, async () => {
-      const observation = await target.observe(group, { resync });
+      const observation = await target.observe(group, { resync, isAwaited });
       signal.throwIfAborted();
       // What was observed is about another spec, and that change has queued the group again.
       if (!this.#isCurrent(group)) return undefined;
-      const merged = merge(cluster, name, observation.served);
+      const merged = await pace(merging(cluster, name, observation.served));
+      signal.throwIfAborted();
       return { merged, outcome: await observation.apply(merged.definition) };
     });
     if (!applied) return undefined;
@@ -75,7 +80,7 @@ export class Reconciler {
     const own = merged.fragments.filter(({ shadowed }) => !shadowed);
     const counts = { ...merged.status, shadowed: shadowStatus(group, merged.fragments, outcome) };
     try {
-      await reporter.fragments(fragmentStatuses(name, own, outcome), signal);
+      await reporter.fragments(await pace(fragmentStatuses(name, own, outcome)), signal);
     } finally {
       await reporter.group(group, appliedStatus(group, counts, outcome, new Date()), signal);
     }

@@ -1,5 +1,4 @@
 // Every write that the aggregator makes to Kubernetes.
-import PQueue from 'p-queue';
 import type { Logger } from 'pino';
 import type { Client } from '../kube/client.ts';
 import { hasStatus, messageOf } from '../kube/errors.ts';
@@ -8,6 +7,7 @@ import type { GroupStatus } from '../policy/group-status.ts';
 import { groupSchema, type Group } from '../policy/group.ts';
 import type { Ingress } from '../policy/objects.ts';
 import { digest } from '../routing/digest.ts';
+import { type Pace, mapped } from '../routing/steps.ts';
 import { fragmentWrite, type FragmentStatus } from './fragment-status.ts';
 import { FAILED, readyOf, statusPatch } from './group-status.ts';
 
@@ -17,13 +17,15 @@ const WRITES_AT_ONCE = 8;
 export class Reporter {
   readonly #client: Client;
   readonly #log: Logger;
+  readonly #pace: Pace;
   /** Each group as our last write to it left it, until the cache has caught up. */
   readonly #written = new Map<string, Group>();
 
   /** What each fragment was last told that it waits for. It goes with the cached object. */
   readonly #toldToWait = new WeakMap<Ingress, string>();
 
-  constructor(client: Client, log: Logger) {
+  constructor(client: Client, log: Logger, pace: Pace) {
+    this.#pace = pace;
     this.#client = client;
     this.#log = log;
   }
@@ -55,13 +57,22 @@ export class Reporter {
 
   /** Tries them all, and only then throws, if any failed. */
   async fragments(fragments: { ingress: Ingress; status: FragmentStatus }[], signal: AbortSignal): Promise<void> {
-    const writes = new PQueue({ concurrency: WRITES_AT_ONCE });
-    const results = await Promise.allSettled(
-      fragments
-        .filter(({ ingress, status }) => fragmentWrite(ingress, status) ?? this.#isNews(ingress, status))
-        .map(({ ingress, status }) => writes.add(() => this.#fragment(ingress, status, signal))),
+    const isDue = await this.#pace(
+      mapped(
+        fragments,
+        ({ ingress, status }) => Boolean(fragmentWrite(ingress, status)) || this.#isNews(ingress, status),
+      ),
     );
-    const errors = results.flatMap((result): unknown[] => (result.status === 'rejected' ? [result.reason] : []));
+    const due = fragments.filter((_, at) => isDue[at]).values();
+    const errors: unknown[] = [];
+    // The writers share one iterator. A queue would hold a promise and a task for each of a group's fragments.
+    const writer = async () => {
+      for (const { ingress, status } of due) {
+        await this.#fragment(ingress, status, signal).catch((error: unknown) => errors.push(error));
+        if (signal.aborted) return;
+      }
+    };
+    await Promise.all(Array.from({ length: WRITES_AT_ONCE }, writer));
     if (errors.length > 0) throw errors.find((error) => !hasStatus(error, 409)) ?? errors[0];
   }
 

@@ -5,11 +5,13 @@ import { hostname } from 'node:os';
 import type { Logger } from 'pino';
 import type { CertificateSource } from '../admission/certificates/source.ts';
 import { drain } from '../admission/drain.ts';
+import { createHealthServer } from '../admission/health.ts';
 import { createReviewer } from '../admission/reviewer.ts';
-import { createHealthServer, createWebhookServer } from '../admission/server.ts';
+import { createWebhookServer } from '../admission/server.ts';
 import { Aggregator } from '../aggregator/aggregator.ts';
 import { feed } from '../aggregator/feed.ts';
 import { Pacer } from '../aggregator/pacer.ts';
+import { Rush } from '../aggregator/rush.ts';
 import { createCaches } from '../kube/caches.ts';
 import { Client } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
@@ -51,10 +53,10 @@ interface Options {
 export async function startBraid(options: Options): Promise<{ stop(): Promise<void> }> {
   const { connection, install, classes, namespaces, bind: host, resyncMs, log, metrics } = options;
   const client = new Client(connection);
-  const caches = createCaches(client, log, namespaces);
+  const caches = createCaches(client, log, { classes, namespaces });
   const cluster = new Cluster({ classes, namespaces, profileOf });
   const slices = new SliceIndex();
-  const pacer = new Pacer();
+  const [pacer, rush] = [new Pacer(), new Rush()];
   const wake = (group: string) => aggregator.changed([group]);
   const sourcesUntil = (signal: AbortSignal): Sources => ({
     slicesOf: (namespace, service) => slices.of(namespace, service),
@@ -74,6 +76,8 @@ export async function startBraid(options: Options): Promise<{ stop(): Promise<vo
     log,
     resyncMs,
     metrics,
+    pace: pacer.run,
+    giveWay: (signal) => rush.giveWay(signal),
     createTarget(signal) {
       const sources = sourcesUntil(signal);
       const alb = options.createTarget({ ...sources, awaitsGate, clusterId }, signal);
@@ -95,7 +99,7 @@ export async function startBraid(options: Options): Promise<{ stop(): Promise<vo
   const reviewer = createReviewer({ cluster, caches, client, install, log, onLedgerRetry: metrics?.ledgerRetried });
   const { instance } = install;
   const patchPod = (namespace: string, pod: unknown) => gatePatch(cluster, instance, namespace, pod);
-  const webhook = createWebhookServer({ reviewer, patchPod, isReady, log, metrics });
+  const webhook = createWebhookServer({ reviewer, patchPod, onIngress: () => rush.reviewed(), isReady, log, metrics });
   const health = createHealthServer({ isReady: () => ready && !stopping, scrape: metrics?.scrape });
   metrics?.watch({ caches, isReady, groups: () => cluster.groups(), isLeader: () => aggregator.isRunning });
 

@@ -6,10 +6,13 @@ import type { Group } from '../policy/group.ts';
 import { leftOutId } from '../policy/holdings.ts';
 import { isShadowed } from '../policy/membership.ts';
 import type { Ingress } from '../policy/objects.ts';
+import type { Policy } from '../policy/policy.ts';
 import { type Problem, distinct, printable, shorten, unserved } from '../policy/problems.ts';
 import { showsAddressOf } from '../policy/published.ts';
 import { describeMatch } from '../routing/match.ts';
 import { compareRoutes, compareText } from '../routing/precedence.ts';
+import type { Route } from '../routing/route.ts';
+import { type Steps, finish, mapped, sorted, visit } from '../routing/steps.ts';
 import type { Definition, Served } from './definition.ts';
 import { type Candidate, select } from './selection.ts';
 
@@ -30,18 +33,20 @@ export interface MergedFragment {
 export interface Merged {
   definition: Definition;
   fragments: MergedFragment[];
+  /** Every route, oldest first, with its own problems. Standbys are here, and all that are left out. */
+  candidates: Candidate[];
   status: Required<Pick<GroupStatus, 'fragments' | 'routes' | 'namespaces' | 'capacity' | 'leftOut'>>;
 }
 
 /** Of a namespace's duplicates the lower order serves, then the incumbent, then the oldest. */
-function dropStandbys(oldestFirst: Candidate[]): Candidate[] {
+function* dropStandbys(oldestFirst: Candidate[]): Steps<Route[]> {
   const serving = new Map<string, Candidate>();
-  for (const candidate of oldestFirst) {
+  yield* visit(oldestFirst, (candidate) => {
     const other = serving.get(candidate.route.key);
     const wins = !other || (candidate.route.order - other.route.order || (candidate.incumbent ? -1 : 1)) < 0;
     if (wins) serving.set(candidate.route.key, candidate);
-  }
-  return [...serving.values()];
+  });
+  return Array.from(serving.values(), ({ route }) => route);
 }
 
 function report(group: Group, fragment: Fragment, candidates: Candidate[]): MergedFragment {
@@ -58,27 +63,26 @@ function report(group: Group, fragment: Fragment, candidates: Candidate[]): Merg
   return { key, ingress, problems: distinct(told), serving, shadowed: isShadowed(group, ingress) };
 }
 
-/** A group's fragments as one definition. The same objects and record give the same result, in whatever order they came. */
-export function merge(cluster: Cluster, name: string, served: Served): Merged {
-  const holdings = cluster.holdings().get(name);
-  if (!holdings) throw new Error(`there is no group ${name} to merge`);
-  const { group, profile } = holdings.policy;
-  const fragments = holdings.fragments().toSorted((a, b) => compareText(a.key, b.key));
-  const { candidates, usage } = select(holdings.policy, fragments, served);
+function* mergeFragments(policy: Policy, unsorted: Fragment[], served: Served): Steps<Merged> {
+  const { group, profile } = policy;
+  const fragments = yield* sorted(unsorted, (a, b) => compareText(a.key, b.key));
+  const { candidates, usage } = yield* select(policy, fragments, served);
+  const chosen = yield* dropStandbys(candidates.filter(({ leftOut }) => !leftOut));
 
-  const chosen = dropStandbys(candidates.filter(({ leftOut }) => !leftOut));
-  const byFragment = new Map(fragments.map((fragment): [Fragment, Candidate[]] => [fragment, []]));
-  for (const candidate of candidates) byFragment.get(candidate.fragment)?.push(candidate);
-  const published = fragments.filter(({ ingress }) => isShadowed(group, ingress) || showsAddressOf(group, ingress));
-  const namespaces = new Set(fragments.map(({ ingress }) => ingress.metadata.namespace));
+  const byFragment = new Map<Fragment, Candidate[]>();
+  const [published, namespaces] = [new Set<string>(), new Set<string>()];
+  yield* visit(fragments, (fragment) => {
+    const { key, ingress } = fragment;
+    byFragment.set(fragment, []);
+    namespaces.add(ingress.metadata.namespace);
+    if (isShadowed(group, ingress) || showsAddressOf(group, ingress)) published.add(key);
+  });
+  yield* visit(candidates, (candidate) => byFragment.get(candidate.fragment)?.push(candidate));
 
   return {
-    definition: {
-      group,
-      routes: chosen.map(({ route }) => route).toSorted(compareRoutes),
-      published: new Set(published.map(({ key }) => key)),
-    },
-    fragments: Array.from(byFragment, ([fragment, own]) => report(group, fragment, own)),
+    definition: { group, routes: yield* sorted(chosen, compareRoutes), published },
+    fragments: yield* mapped(byFragment, ([fragment, own]) => report(group, fragment, own)),
+    candidates,
     status: {
       fragments: fragments.length,
       routes: chosen.length,
@@ -103,3 +107,13 @@ export function merge(cluster: Cluster, name: string, served: Served): Merged {
     },
   };
 }
+
+/** `merge` in steps. It is of the fragments as they are at this call. */
+export function merging(cluster: Cluster, name: string, served: Served): Steps<Merged> {
+  const holdings = cluster.holdings().get(name);
+  if (!holdings) throw new Error(`there is no group ${name} to merge`);
+  return mergeFragments({ ...holdings.policy }, holdings.fragments(), served);
+}
+
+/** A group's fragments as one definition. The same objects and record give the same result, in whatever order they came. */
+export const merge = (cluster: Cluster, name: string, served: Served): Merged => finish(merging(cluster, name, served));

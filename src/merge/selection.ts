@@ -11,6 +11,7 @@ import { routeId } from '../routing/digest.ts';
 import { compareText } from '../routing/precedence.ts';
 import { RouteIndex } from '../routing/route-index.ts';
 import type { Route, Stake } from '../routing/route.ts';
+import { type Steps, mapped, sorted, visit } from '../routing/steps.ts';
 import type { Served } from './definition.ts';
 
 export interface Candidate {
@@ -49,13 +50,14 @@ function candidatesOf(policy: Policy, fragment: Fragment, record: Served): Candi
 }
 
 /** Every route of the fragments, oldest first, each either chosen or left out; and what the chosen ones use. */
-export function select(
+export function* select(
   policy: Policy,
   fragments: Fragment[],
   record: Served,
-): { candidates: Candidate[]; usage: Usage } {
+): Steps<{ candidates: Candidate[]; usage: Usage }> {
   const { group } = policy;
-  const candidates = fragments.flatMap((fragment) => candidatesOf(policy, fragment, record)).toSorted(byAge);
+  const byFragment = yield* mapped(fragments, (fragment) => candidatesOf(policy, fragment, record));
+  const candidates = yield* sorted(byFragment.flat(), byAge);
   const usage = Usage.of(policy.profile.baseline);
   const holding = new RouteIndex<Stake>();
   const arriving = new RouteIndex<Stake>();
@@ -100,15 +102,16 @@ export function select(
     tier(false, false),
   ];
 
-  for (const keeper of keepers) admit(keeper);
+  yield* visit(keepers, admit);
   // A served route that policy no longer allows keeps its room on the target, but yields to a rightful claim.
-  const lingering = lingerers.filter(charge);
-  for (const newcomer of newcomers) admit(newcomer);
-  for (const lingerer of lingering) {
+  yield* visit(lingerers, charge);
+  yield* visit(newcomers, admit);
+  yield* visit(lingerers, (lingerer) => {
+    if (lingerer.leftOut) return;
     meet(lingerer, arriving, true);
     if (lingerer.leftOut) usage.remove([lingerer.route]);
     else holding.add(lingerer.route);
-  }
-  for (const offender of offenders) admit(offender);
+  });
+  yield* visit(offenders, admit);
   return { candidates, usage };
 }

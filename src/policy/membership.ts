@@ -20,7 +20,10 @@ export interface Directory extends Surroundings {
 
 export type Membership = { holdings: Holdings; problem?: undefined } | { holdings?: undefined; problem: Problem };
 
-export const classOf = ({ metadata, spec }: Ingress): string | undefined =>
+export const classOf = ({
+  metadata,
+  spec,
+}: Pick<Ingress, 'metadata'> & { spec: { ingressClassName?: string } }): string | undefined =>
   metadata.annotations[CLASS_ANNOTATION] || spec.ingressClassName;
 
 /** Of a member of the group: it still belongs to another controller, so Braid neither writes to it nor refuses it. */

@@ -15,6 +15,14 @@ export function finish<T>(steps: Steps<T>): T {
 /** A step is cheap, but not free beside one comparison. */
 const SORTED_AT_ONCE = 256;
 
+/** `Array.forEach`, a step for each item. */
+export function* visit<T>(items: Iterable<T>, work: (item: T) => unknown): Steps<void> {
+  for (const item of items) {
+    work(item);
+    yield;
+  }
+}
+
 /** `Array.map`, a step for each item. */
 export function* mapped<T, U>(items: Iterable<T>, change: (item: T) => U): Steps<U[]> {
   const results: U[] = [];
@@ -26,7 +34,7 @@ export function* mapped<T, U>(items: Iterable<T>, change: (item: T) => U): Steps
 }
 
 /** `Array.toSorted`, and as stable. */
-export function* sorted<T extends object>(items: readonly T[], compare: (a: T, b: T) => number): Steps<T[]> {
+export function* sorted<T extends object | string>(items: readonly T[], compare: (a: T, b: T) => number): Steps<T[]> {
   if (items.length <= SORTED_AT_ONCE) {
     yield;
     return items.toSorted(compare);
@@ -35,12 +43,13 @@ export function* sorted<T extends object>(items: readonly T[], compare: (a: T, b
   const [left, right] = [yield* sorted(items.slice(0, half), compare), yield* sorted(items.slice(half), compare)];
   const all: T[] = [];
   let [l, r] = [0, 0];
-  for (let [a, b] = [left[0], right[0]]; a && b; a = left[l], b = right[r]) {
+  for (;;) {
+    const [a, b]: (T | undefined)[] = [left[l], right[r]];
+    if (a === undefined || b === undefined) return all.concat(left.slice(l), right.slice(r));
     const first = compare(a, b) <= 0;
     all.push(first ? a : b);
     if (first) l++;
     else r++;
     if (all.length % SORTED_AT_ONCE === 0) yield;
   }
-  return all.concat(left.slice(l), right.slice(r));
 }

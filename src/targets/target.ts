@@ -59,8 +59,11 @@ export interface Observation {
 
 /** Where definitions go. A method that throws is tried again with backoff, and has deleted nothing on a guess. */
 export interface Target {
-  /** Only reads. `resync` asks it to trust nothing that it remembers, so that drift is found. */
-  observe(group: Group, options: { resync: boolean }): Promise<Observation>;
+  /**
+   * Only reads. `resync` asks it to trust nothing that it remembers, so that drift is found. `isAwaited` tells whether
+   * a change to the group waits for this pass to end.
+   */
+  observe(group: Group, options: { resync: boolean; isAwaited?: () => boolean }): Promise<Observation>;
   /** Brings the endpoints behind the last applied definition up to date. It may run while an apply does. */
   syncEndpoints(group: Group): Promise<void>;
   /** Deletes all that this cluster and instance made for the group. False: call again soon. */

@@ -3,7 +3,9 @@ import { fragmentStatuses, fragmentWrite } from '../../src/aggregator/fragment-s
 import { appliedStatus, onlyStatusChanged, statusPatch, withReady } from '../../src/aggregator/group-status.ts';
 import { groupSchema } from '../../src/policy/group.ts';
 import { ingressSchema } from '../../src/policy/objects.ts';
+import { finish } from '../../src/routing/steps.ts';
 
+const statusesOf = (...args) => finish(fragmentStatuses(...args));
 const PROBLEM = 'ingressbraid.io/problem';
 const taken = { code: 'RouteTaken', field: 'spec.rules[0]', message: 'b/y has it.' };
 const missing = { code: 'MissingService', field: 'spec.rules[1]', message: 'No web.' };
@@ -21,7 +23,7 @@ const fragment = ({ hostname, told } = {}) =>
   });
 
 function writeFor(ingress, { serving = true, problems = [], ...rest } = {}) {
-  const [{ status }] = fragmentStatuses('g', [{ key: 'a/x', ingress, serving, problems }], outcome(rest));
+  const [{ status }] = statusesOf('g', [{ key: 'a/x', ingress, serving, problems }], outcome(rest));
   return fragmentWrite(ingress, status);
 }
 
@@ -56,7 +58,7 @@ t.test('only a problem that the annotation lacks is news, and a mended one goes'
 
 t.test("the provider's refusal is charged to one fragment", async (t) => {
   const fragments = ['a/x', 'b/y'].map((key) => ({ key, ingress: fragment(), serving: true, problems: [] }));
-  const statuses = fragmentStatuses('g', fragments, outcome({ problems: [{ fragment: 'b/y', problem: taken }] }));
+  const statuses = statusesOf('g', fragments, outcome({ problems: [{ fragment: 'b/y', problem: taken }] }));
   t.strictSame(
     statuses.map(({ status }) => status.problems),
     [[], [taken]],
@@ -115,7 +117,7 @@ t.test('a fragment with no address is told what it waits for, and one that has i
   const merged = (key, status) => ({ key, ingress: { metadata: {}, status }, problems: [], serving: true });
   const fragments = [merged('a/new'), merged('a/old', { loadBalancer: { ingress: [{ hostname: 'x' }] } })];
   const waits = (applied) =>
-    fragmentStatuses('public', fragments, { waiting: new Map(), problems: [], ...applied }).map(
+    statusesOf('public', fragments, { waiting: new Map(), problems: [], ...applied }).map(
       ({ status }) => status.waiting,
     );
   t.match(waits({ notReady: { reason: 'NoSubnets' } }), [/load balancer of group "public" \(NoSubnets\)/, undefined]);

@@ -68,7 +68,7 @@ async function thirdReplica(t) {
   }
   const connection = new Connection(await rig.kubeconfigFor('braid-system', 'braid'));
   const [client, log] = [new Stalling(connection), pino({ level: 'silent' })];
-  const caches = createCaches(client, log);
+  const caches = createCaches(client, log, { classes: ['braid'] });
   const cluster = new Cluster({ classes: ['braid'], profileOf });
   const setters = { groups: 'setGroup', namespaces: 'setNamespace', services: 'setService', ingresses: 'setIngress' };
   for (const [kind, set] of Object.entries(setters)) caches[kind].follow((key, now) => cluster[set](key, now));

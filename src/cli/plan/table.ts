@@ -1,7 +1,6 @@
 // A group's merged definition, as rows to show and to compare.
 import type { Definition, Served } from '../../merge/definition.ts';
 import { type Merged, merge } from '../../merge/merge.ts';
-import { select } from '../../merge/selection.ts';
 import { blocksOf } from '../../policy/blocks.ts';
 import type { Cluster } from '../../policy/cluster.ts';
 import type { Problem } from '../../policy/problems.ts';
@@ -72,28 +71,23 @@ const rowOf = (group: string, route: Route, problems: Problem[]): Row => ({
 
 /** One table for each group, in name order. */
 export const tablesOf = (cluster: Cluster, servedIn: (group: string) => Served): Table[] =>
-  [...cluster.holdings()]
-    .toSorted(([a], [b]) => compareText(a, b))
-    .map(([name, holdings]) => {
-      const served = servedIn(name);
-      const { definition, status } = merge(cluster, name, served);
-      // The merge reports by fragment, and a row needs the reasons of its own route.
-      const { candidates } = select(holdings.policy, holdings.fragments(), served);
-      const problems = new Map(candidates.map((candidate) => [candidate.route, candidate.problems]));
-      return {
-        name,
-        definition,
-        blocks: blocksOf(definition.group).map((block) => ({
-          group: name,
-          key: block.key,
-          match: describeMatch(block.match),
-          owner: null,
-          action: `status ${block.status}`,
-          guards: [],
-          problems: [],
-        })),
-        routes: definition.routes.map((route) => rowOf(name, route, problems.get(route) ?? [])),
-        leftOut: candidates.flatMap(({ route, leftOut }) => (leftOut ? [rowOf(name, route, [leftOut])] : [])),
-        capacity: status.capacity,
-      };
-    });
+  [...cluster.holdings().keys()].toSorted().map((name) => {
+    const { definition, candidates, status } = merge(cluster, name, servedIn(name));
+    const problems = new Map(candidates.map((candidate) => [candidate.route, candidate.problems]));
+    return {
+      name,
+      definition,
+      blocks: blocksOf(definition.group).map((block) => ({
+        group: name,
+        key: block.key,
+        match: describeMatch(block.match),
+        owner: null,
+        action: `status ${block.status}`,
+        guards: [],
+        problems: [],
+      })),
+      routes: definition.routes.map((route) => rowOf(name, route, problems.get(route) ?? [])),
+      leftOut: candidates.flatMap(({ route, leftOut }) => (leftOut ? [rowOf(name, route, [leftOut])] : [])),
+      capacity: status.capacity,
+    };
+  });

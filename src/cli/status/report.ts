@@ -2,7 +2,6 @@
 import { readyOf } from '../../aggregator/group-status.ts';
 import { nearest } from '../../annotations/nearest.ts';
 import { merge } from '../../merge/merge.ts';
-import { select } from '../../merge/selection.ts';
 import { servedByStatus } from '../../merge/served.ts';
 import { blocksOf } from '../../policy/blocks.ts';
 import type { Cluster } from '../../policy/cluster.ts';
@@ -34,9 +33,7 @@ function groupReport(cluster: Cluster, holdings: Holdings, only: string | undefi
   const record = servedByStatus(cluster, metadata.name);
   const merged = merge(cluster, metadata.name, record);
   const fragments = merged.fragments.filter(({ ingress }) => wanted(ingress.metadata.namespace));
-  // The merge keeps no standbys, and lists only so many of the routes that it leaves out.
-  const { candidates } = select(holdings.policy, holdings.fragments(), record);
-  const own = candidates.filter(({ route }) => wanted(route.namespace));
+  const own = merged.candidates.filter(({ route }) => wanted(route.namespace));
   const ready = readyOf(group);
   // The status comes last, since it has the figures that only the target knows.
   const capacity = new Map([...merged.status.capacity, ...(status?.capacity ?? [])].map((use) => [use.resource, use]));

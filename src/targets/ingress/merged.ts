@@ -204,8 +204,9 @@ export class Merged {
 
   /** Resolves to the routes that were written: all but the new ones of the fragments that the cluster objects to. */
   async #write(definition: Definition, parts: Parts, report: Report): Promise<Route[]> {
-    const build = (routes: Route[]) => mergedIngress(this.#context.scope, definition, { ...parts, routes });
-    const words = await refusalOf(this.#output.write(build(parts.routes)));
+    const { scope, pace } = this.#context;
+    const build = (routes: Route[]) => pace(mergedIngress(scope, definition, { ...parts, routes }));
+    const words = await refusalOf(this.#output.write(await build(parts.routes)));
     if (!words) return parts.routes;
 
     const fresh = new Set(parts.routes.filter((route) => !this.#served.has(routeId(route))));
@@ -213,11 +214,13 @@ export class Merged {
       const included = new Set(fragments);
       return parts.routes.filter((route) => !fresh.has(route) || included.has(keyOf(route)));
     };
-    if (await this.#output.objectionTo(build(including([])))) {
-      throw new Error(`Ingress ${keyOf(this.#context.scope)} was refused, and stays as it is: ${words}`);
+    if (await this.#output.objectionTo(await build(including([])))) {
+      throw new Error(`Ingress ${keyOf(scope)} was refused, and stays as it is: ${words}`);
     }
     const suspects = [...new Set([...fresh].map(keyOf))];
-    const culprits = await findCulprits(suspects, (some) => this.#output.objectionTo(build(including(some))));
+    const culprits = await findCulprits(suspects, async (some) =>
+      this.#output.objectionTo(await build(including(some))),
+    );
     for (const [fragment, objection] of culprits) {
       const route = [...fresh].find((each) => keyOf(each) === fragment);
       if (!route) continue;
@@ -225,7 +228,7 @@ export class Merged {
       report.hold(route, 'the cluster to accept its routes');
     }
     const routes = including(suspects.filter((fragment) => !culprits.has(fragment)));
-    await this.#output.write(build(routes));
+    await this.#output.write(await build(routes));
     return routes;
   }
 }

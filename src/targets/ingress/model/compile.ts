@@ -7,6 +7,7 @@ import { type Host, hostContains, hostRank, hostsOverlap, wildcardOver } from '.
 import { isCatchAll, pathContains, prefixPath } from '../../../routing/path.ts';
 import { compareText } from '../../../routing/precedence.ts';
 import { type Backend, type Route, backendsOf } from '../../../routing/route.ts';
+import { type Steps, mapped, sorted } from '../../../routing/steps.ts';
 import { type Entry, withoutRepeats } from './gce-paths.ts';
 import { SOURCE_ANNOTATION, type Scope, copyName, settingsOf } from './marks.ts';
 
@@ -101,13 +102,17 @@ export interface Parts {
 const byHost = (a: Host, b: Host): number => hostRank(a) - hostRank(b) || compareText(a, b);
 
 /** One rule for each host, with its blocks first and then its paths in precedence order. */
-export function mergedIngress(scope: Scope, { group }: Definition, { routes, extras, closed, tls }: Parts): Manifest {
+export function* mergedIngress(
+  scope: Scope,
+  { group }: Definition,
+  { routes, extras, closed, tls }: Parts,
+): Steps<Manifest> {
   const { className, profile, labels, annotations } = settingsOf(group);
   const at = (name: string, port: number | string) => ({ service: { name, port: { number: port } } });
   const unavailable = at(unavailableName(scope), UNAVAILABLE_PORT);
   function backendOf(route: Route) {
     const [backend] = backendsOf(route);
-    if (!backend || closed.has(backend.key) || closed.has(routeId(route))) return unavailable;
+    if (!backend || closed.has(backend.key) || (closed.size > 0 && closed.has(routeId(route)))) return unavailable;
     return at(
       needsBridge(scope, backend) ? bridgeName(scope, backend, extras.dress(backend).variant) : backend.service,
       backend.port,
@@ -124,6 +129,7 @@ export function mergedIngress(scope: Scope, { group }: Definition, { routes, ext
     const list = paths.get(route.match.host) ?? [];
     list.push({ means: route.match.path, ...pathOf(route), backend: backendOf(route) });
     paths.set(route.match.host, list);
+    yield;
   }
   const blocks = blocksOf(group);
   const reached = [...paths.keys(), ...(fallback ? [''] : [])];
@@ -134,7 +140,7 @@ export function mergedIngress(scope: Scope, { group }: Definition, { routes, ext
     if (!paths.has(host) && reached.some((each) => hostsOverlap(each, host) && hostRank(each) >= hostRank(host)))
       paths.set(host, []);
   }
-  const rules = [...paths.keys()].toSorted(byHost).map((host) => {
+  const rules = yield* mapped(yield* sorted([...paths.keys()], byHost), (host) => {
     const closing = new Set(
       blocks.filter(({ match }) => hostContains(match.host, host)).map(({ match }) => match.path.value),
     );
@@ -165,8 +171,8 @@ export function mergedIngress(scope: Scope, { group }: Definition, { routes, ext
   }
 
   const hostsBySecret = new Map<string, Host[]>();
-  for (const [host, secret] of [...tls].toSorted(([a], [b]) => byHost(a, b))) {
-    hostsBySecret.set(secret, [...(hostsBySecret.get(secret) ?? []), host]);
+  for (const [host, secret] of yield* sorted([...tls], ([a], [b]) => byHost(a, b))) {
+    if (!hostsBySecret.get(secret)?.push(host)) hostsBySecret.set(secret, [host]);
   }
   const inAnnotation = extras.classIn === 'annotation';
   return {
