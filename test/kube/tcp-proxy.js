@@ -7,6 +7,7 @@ import { join } from 'node:path';
 export async function startProxy(plane, kubeconfig = plane.kubeconfig) {
   const pairs = new Set();
   let connections = 0;
+  let withheld = 0;
   let blocked = false;
   const server = createServer((near) => {
     if (blocked) return near.destroy();
@@ -18,7 +19,10 @@ export async function startProxy(plane, kubeconfig = plane.kubeconfig) {
       [near, far],
       [far, near],
     ]) {
-      from.setNoDelay().on('data', (bytes) => pair.silent || to.write(bytes));
+      from.setNoDelay().on('data', (bytes) => {
+        if (!pair.silent) to.write(bytes);
+        else if (from === far) withheld += bytes.length;
+      });
       from.on('error', () => {}).on('close', () => pair.silent || to.destroy());
     }
   });
@@ -34,6 +38,8 @@ export async function startProxy(plane, kubeconfig = plane.kubeconfig) {
   return {
     kubeconfig: path,
     connections: () => connections,
+    /** How many of the API server's bytes silence has swallowed. */
+    withheld: () => withheld,
     /** The open connections stay open and carry nothing more. New ones work. */
     silence() {
       for (const pair of pairs) pair.silent = true;

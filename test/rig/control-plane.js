@@ -3,44 +3,12 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { Agent, request } from 'node:https';
 import { join, resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { prepareEtcd } from './etcd.js';
 import { freePort } from './ports.js';
-import { isolatedEnv, run, startProcess, temporaryFolder } from './processes.js';
+import { flags, isolatedEnv, run, startProcess, temporaryFolder } from './processes.js';
 import { findTools } from './tools.js';
 
-const flags = (values) => Object.entries(values).map(([name, value]) => `--${name}=${value}`);
-
-async function prepareEtcd(binary, state, logFile) {
-  const [url, peer] = [`http://127.0.0.1:${await freePort()}`, `http://127.0.0.1:${await freePort()}`];
-  const args = flags({
-    'data-dir': join(state, 'etcd'),
-    'listen-client-urls': url,
-    'advertise-client-urls': url,
-    'listen-peer-urls': peer,
-    'initial-advertise-peer-urls': peer,
-    'initial-cluster': `default=${peer}`,
-    'unsafe-no-fsync': true,
-  });
-  async function call(path, body) {
-    const options = { method: 'POST', body: JSON.stringify(body), signal: AbortSignal.timeout(30_000) };
-    const response = await fetch(`${url}/v3/kv/${path}`, options);
-    if (!response.ok) throw new Error(`etcd answered ${response.status}: ${await response.text()}`);
-    return response.json();
-  }
-  const key = btoa('/rig');
-  return {
-    url,
-    launch: () => startProcess(binary, args, { logFile }),
-    answers: () => call('range', { key }),
-    async compact() {
-      // The write makes every version that a client has seen older than the compacted one.
-      await call('put', { key });
-      const { header } = await call('put', { key });
-      await call('compaction', { revision: header.revision, physical: true });
-    },
-  };
-}
-
-function apiServerArgs({ state, etcdUrl, port, token }) {
+function apiServerArgs({ state, etcdUrl, port, token, history }) {
   const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
   const [keyFile, tokenFile] = [join(state, 'service-account.key'), join(state, 'tokens.csv')];
   writeFileSync(keyFile, privateKey.export({ type: 'sec1', format: 'pem' }));
@@ -59,6 +27,7 @@ function apiServerArgs({ state, etcdUrl, port, token }) {
     'service-account-issuer': 'https://local',
     // ClusterIPs on loopback let the API server reach a webhook through its Service.
     'service-cluster-ip-range': `127.${randomInt(16, 250)}.0.0/16`,
+    ...(history && { 'storage-media-type': 'application/json' }),
   });
 }
 
@@ -93,9 +62,9 @@ function jsonClient({ server, token, caFile }) {
 
 /**
  * Starts an empty etcd and kube-apiserver on loopback. Logs and the kubeconfig go to `dir`, by default a temporary
- * folder. `controllerManager` adds namespace deletion and garbage collection.
+ * folder. `controllerManager` adds namespace deletion and garbage collection. `history` makes `changesSince` work.
  */
-export async function startControlPlane({ dir: given, controllerManager = false } = {}) {
+export async function startControlPlane({ dir: given, controllerManager = false, history = false } = {}) {
   const extra = controllerManager ? ['kube-controller-manager'] : [];
   const tools = await findTools(['etcd', 'kube-apiserver', 'kubectl', ...extra]);
   const temporary = temporaryFolder();
@@ -110,7 +79,7 @@ export async function startControlPlane({ dir: given, controllerManager = false 
   const caFile = join(state, 'apiserver.crt');
   const { api, disconnect } = jsonClient({ server, token, caFile });
   const etcd = await prepareEtcd(tools.etcd, state, logFile('etcd'));
-  const args = apiServerArgs({ state, etcdUrl: etcd.url, port, token });
+  const args = apiServerArgs({ state, etcdUrl: etcd.url, port, token, history });
   const running = {};
 
   async function startEtcd() {
@@ -212,6 +181,8 @@ export async function startControlPlane({ dir: given, controllerManager = false 
     },
     /** Drops etcd's history. The API server's own cache may still serve old versions until it restarts. */
     compact: () => etcd.compact(),
+    /** Every write after a revision, in order and straight from etcd: `{revision, changes: [{key, revision, object}]}`. */
+    changesSince: (revision) => etcd.changesSince(revision),
     stop,
   };
 }

@@ -43,6 +43,8 @@ function spawnOwned(command, args, options) {
   });
 }
 
+export const flags = (values) => Object.entries(values).map(([name, value]) => `--${name}=${value}`);
+
 /** The caller's environment without what could lead to a real cluster, an AWS account or a proxy. */
 export function isolatedEnv(extra = {}) {
   const inherited = Object.entries(process.env).filter(([name]) => !/^(AWS_|KUBE|ETCD|BRAID_)|_PROXY$/i.test(name));

@@ -4,9 +4,9 @@ import { freePort } from './ports.js';
 import { startProcess } from './processes.js';
 
 /** One Braid process, not yet started, with a readiness probe. Its ports and its log outlast restarts. */
-export async function createReplica({ args, env, logFile }) {
+export async function createReplica({ args, nodeArgs = [], env, logFile }) {
   const [port, healthPort] = [await freePort(), await freePort()];
-  const allArgs = [BRAID, ...args, '--bind=127.0.0.1', `--port=${port}`, `--health-port=${healthPort}`];
+  const allArgs = [...nodeArgs, BRAID, ...args, '--bind=127.0.0.1', `--port=${port}`, `--health-port=${healthPort}`];
   let current;
 
   async function probe(life) {
@@ -31,6 +31,7 @@ export async function createReplica({ args, env, logFile }) {
     port,
     healthPort,
     pid: () => current?.program.pid,
+    isRunning: () => Boolean(current?.running),
     isReady: () => Boolean(current?.running && current.ready),
     log: () => current?.program.log() ?? '',
     /** Resolves once it is ready, or at once with `{wait: false}`. `args` are further arguments, for this start only. */

@@ -1,6 +1,7 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { REGION } from '../aws/settings.js';
+import { startProxy } from '../kube/tcp-proxy.js';
 import { startControlPlane } from './control-plane.js';
 import { eventually } from './eventually.js';
 import { exposeService, installManifests, writeCommands } from './install.js';
@@ -35,14 +36,15 @@ async function serveArgs(plane, { cluster, namespace, name }) {
   const { spec } = await plane.api('GET', `/apis/apps/v1/namespaces/${namespace}/deployments/${name}`);
   const { containers, serviceAccountName } = spec.template.spec;
   const [{ args }] = containers;
-  return [
+  const kubeconfig = await plane.kubeconfigFor(namespace, serviceAccountName);
+  const all = [
     ...args.map((arg) => arg.replace('$(CLUSTER_NAME)', () => cluster)),
     // For where the webhooks must be called by URL.
     '--tls-name=127.0.0.1',
     // The emulator has no rates unless a test asks for them.
     '--aws-rate=1000000',
-    `--kubeconfig=${await plane.kubeconfigFor(namespace, serviceAccountName)}`,
   ];
+  return { args: all, kubeconfig };
 }
 
 /** The API server takes up a webhook configuration a moment after storing it. */
@@ -59,6 +61,7 @@ function webhooksAnswer({ api }) {
  * service account. Gives all that `startControlPlane` does, and `aws`, `replicas`, `proxy` and `bin`.
  * `awsEndpoint` shares another rig's emulator; `aws: false` starts none. `runInstall({namespace, name})` runs
  * the Deployment of a further install, and gives its `replicas` and `proxy`. Its `env` replaces the AWS settings.
+ * With `links`, each replica reaches the API server through a proxy of its own, its `link`. `nodeArgs` are Node's.
  */
 export async function startRig(options = {}) {
   const { replicas: count = 1, cluster = 'rig', aws: wantsAws = true, braidArgs = [], progress = () => {} } = options;
@@ -75,7 +78,7 @@ export async function startRig(options = {}) {
 
     progress(`Starting etcd and kube-apiserver${wantsAws && !options.awsEndpoint ? ', and the AWS emulator' : ''}`);
     const starting = [
-      startControlPlane({ dir, controllerManager: options.controllerManager }),
+      startControlPlane({ dir, controllerManager: options.controllerManager, history: options.history }),
       provideAws({ aws: wantsAws, awsEndpoint: options.awsEndpoint }),
     ];
     for (const { value } of await Promise.allSettled(starting)) undo.push(() => value?.stop());
@@ -86,13 +89,17 @@ export async function startRig(options = {}) {
     await installManifests(plane, { bin });
 
     async function runInstall({ namespace, name, replicas: wanted = 1, args: more = [], env = aws.env }) {
-      const args = [...(await serveArgs(plane, { cluster, namespace, name })), ...more];
+      const { args, kubeconfig } = await serveArgs(plane, { cluster, namespace, name });
       const replicas = [];
       undo.push(() => Promise.all(replicas.map((replica) => replica.kill())));
       for (let index = 0; index < wanted; index++) {
         const logFile = join(dir, `${name}-${index}.log`);
         rmSync(logFile, { force: true });
-        replicas.push(await createReplica({ args, env: isolatedEnv(env), logFile }));
+        const link = options.links ? await startProxy(plane, kubeconfig) : undefined;
+        undo.push(() => link?.stop());
+        const own = [...args, `--kubeconfig=${link?.kubeconfig ?? kubeconfig}`, ...more];
+        const replica = await createReplica({ args: own, nodeArgs: options.nodeArgs, env: isolatedEnv(env), logFile });
+        replicas.push(Object.assign(replica, { link }));
       }
       const readyPorts = () => replicas.filter((it) => it.isReady()).map(({ port }) => port);
       const proxy = await exposeService(plane, readyPorts, { namespace, name });

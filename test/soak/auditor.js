@@ -1,0 +1,133 @@
+// Feeds the checks: with every revision of etcd, and with the ALBs after every write.
+import { EC2 } from '@aws-sdk/client-ec2';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { conflictsAmong, overrunsAmong } from './checks/admitted.js';
+import { leaksInAws, leaksInCluster, leftClaims } from './checks/leaks.js';
+import { Passage } from './checks/passage.js';
+import { albOf, servedByAlb, servedByIngress } from './checks/served.js';
+import { differences, misreports } from './checks/settled.js';
+import { groupOf, Store } from './checks/store.js';
+import { GROUPS } from './estate.js';
+
+/** Longer than Braid's longest backoff and a claim's life, and shorter than the resync, which would hide a lost change. */
+const SETTLE_MS = 180_000;
+export const MERGED_ADDRESS = 'edge.soak.test';
+
+const NAMES = Object.keys(GROUPS);
+const ALBS = NAMES.filter((name) => GROUPS[name].target === 'alb');
+const labelled = (check, group, wrong) => wrong.map((text) => `${check}: ${group ? `in ${group}, ` : ''}${text}`);
+
+export class Auditor {
+  store = new Store();
+  /** Each broken invariant, as `check: what is wrong`. */
+  broken = [];
+  #rig;
+  #tally;
+  #ec2;
+  /** By group, while requests are being followed. */
+  #passages = new Map();
+  /** What is wrong with each group's admitted routes now, so that it is reported once. */
+  #known = new Map();
+
+  constructor(rig, tally) {
+    this.#rig = rig;
+    this.#tally = tally;
+    // Straight to moto, where no fault strikes.
+    this.#ec2 = new EC2({ ...rig.aws.clientConfig, endpoint: rig.aws.motoEndpoint });
+    rig.aws.settings.afterWrite = (call) => call.service === 'elbv2' && this.#afterAlbWrite(call);
+  }
+
+  /** From a calm moment until the next `settle`. */
+  followRequests() {
+    this.#passages = new Map(NAMES.map((name) => [name, new Passage()]));
+    for (const [name, passage] of this.#passages) passage.allow(this.store.routesIn(name));
+  }
+
+  #afterAlbWrite({ operation }) {
+    if (this.#passages.size === 0) return;
+    const balancers = this.#rig.aws.snapshot();
+    const when = `${operation} at ${new Date().toISOString()}`;
+    for (const name of ALBS) this.#passages.get(name).see(servedByAlb(albOf(balancers, name)), when);
+    this.#tally.add('ALB writes');
+  }
+
+  async catchUp() {
+    const { store } = this;
+    const { revision, changes } = await this.#rig.changesSince(store.revision);
+    for (const change of changes) {
+      const { kind, before, now } = store.take(change) ?? {};
+      if (kind === 'ingresses') for (const name of new Set([before, now].map(groupOf))) this.#afterAdmission(name);
+      const output = (now ?? before)?.metadata.labels?.['ingressbraid.io/output-of'];
+      if (!this.#passages.has(output)) continue;
+      this.#passages.get(output).see(servedByIngress(store, output), `revision ${store.revision}`);
+      this.#tally.add('merged writes');
+    }
+    store.revision = revision;
+  }
+
+  #afterAdmission(name) {
+    if (!name) return;
+    const routes = this.store.routesIn(name);
+    this.#passages.get(name)?.allow(routes);
+    const wrong = [
+      ...labelled('conflict', name, conflictsAmong(routes, GROUPS[name])),
+      ...labelled('quota', name, overrunsAmong(routes, GROUPS[name])),
+    ];
+    const news = wrong.filter((text) => !this.#known.get(name)?.includes(text));
+    this.broken.push(...news.map((text) => `${text}, at revision ${this.store.revision}`));
+    this.#known.set(name, wrong);
+    this.#tally.add('fragment revisions');
+  }
+
+  async #unsettled({ expired = false, emptied = false }) {
+    await this.catchUp();
+    const { store } = this;
+    const { aws } = this.#rig;
+    const balancers = aws.snapshot();
+    const wrong = (emptied ? [] : NAMES).flatMap((name) => {
+      const alb = albOf(balancers, name);
+      const served = ALBS.includes(name) ? servedByAlb(alb) : servedByIngress(store, name);
+      return [
+        ...labelled('merge', name, differences(store, name, served)),
+        ...labelled('status', name, misreports(store, name, alb?.dnsName ?? MERGED_ADDRESS)),
+      ];
+    });
+    const targetGroups = aws.snapshotTargetGroups();
+    const { SecurityGroups: securityGroups } = await this.#ec2.describeSecurityGroups({});
+    const inboundRules = [];
+    for (const { GroupId } of securityGroups.filter(({ GroupName }) => GroupName === 'default')) {
+      const Filters = [{ Name: 'group-id', Values: [GroupId] }];
+      const { SecurityGroupRules = [] } = await this.#ec2.describeSecurityGroupRules({ Filters });
+      inboundRules.push(...SecurityGroupRules.filter(({ IsEgress }) => !IsEgress));
+    }
+    const leaks = [
+      ...leaksInAws(store, { balancers, targetGroups, securityGroups, inboundRules }),
+      ...leaksInCluster(store),
+      ...(emptied ? [] : leftClaims(store, { expired })),
+    ];
+    return [...wrong, ...labelled('leak', '', leaks)];
+  }
+
+  /** Waits until all is as it should be, and notes what is not. `nudge` runs before each look. */
+  async settle({ nudge, ...stage } = {}) {
+    const deadline = performance.now() + SETTLE_MS;
+    let wrong;
+    do {
+      await sleep(wrong ? 400 : 0);
+      await nudge?.();
+      wrong = await this.#unsettled(stage);
+    } while (wrong.length > 0 && this.broken.length === 0 && performance.now() < deadline);
+    // After a wrong admission, a merge leaves routes out.
+    if (this.broken.length === 0) this.broken.push(...wrong);
+    for (const [name, passage] of this.#passages) this.broken.push(...labelled('astray', name, passage.strays()));
+    this.#passages.clear();
+
+    const { aws } = this.#rig;
+    this.broken.push(...aws.failures.splice(0).map(({ stack }) => `emulator: ${stack}`));
+    aws.calls.length = 0;
+  }
+
+  stop() {
+    this.#ec2.destroy();
+  }
+}

@@ -1,0 +1,124 @@
+// What goes wrong. A fault resolves when it is over, and only if it was seen to strike.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { eventually } from '../rig/eventually.js';
+
+const LEASE = '/apis/coordination.k8s.io/v1/namespaces/braid-system/leases/braid';
+const PATIENCE = { timeout: 180_000 };
+
+async function isLeading({ healthPort }) {
+  const response = await fetch(`http://127.0.0.1:${healthPort}/metrics`, { signal: AbortSignal.timeout(15_000) });
+  return /^braid_leader\S* 1$/m.test(await response.text());
+}
+
+const leaderOf = ({ replicas }) =>
+  eventually(
+    async () => {
+      const leading = await Promise.all(replicas.map(isLeading));
+      return replicas[leading.indexOf(true)];
+    },
+    { what: 'a leader', interval: 300, ...PATIENCE },
+  );
+
+async function kill(replica, whileDown) {
+  const { signal, code } = await replica.kill();
+  if (signal !== 'SIGKILL') throw new Error(`A replica had ended by itself, with status ${code}`);
+  await whileDown();
+  await replica.start();
+}
+
+/** Spares the wait for a dead leader's Lease to run out. It fails, harmlessly, if the Lease has changed hands. */
+const freeLease = ({ api }, holder) =>
+  api('PATCH', LEASE, [
+    { op: 'test', path: '/spec/holderIdentity', value: holder },
+    { op: 'replace', path: '/spec/holderIdentity', value: '' },
+  ]).catch(() => undefined);
+
+/**
+ * Each takes `{rig, random, length}`. `length(brief, long)` draws a time in ms. The long ones pass Braid's own timeouts,
+ * and come only in later rounds.
+ */
+export const KILLS = {
+  async 'leader killed'({ rig, length }) {
+    const downMs = length(500, 20_000);
+    const leader = await leaderOf(rig);
+    const { spec } = await eventually(() => rig.api('GET', LEASE), PATIENCE);
+    await kill(leader, async () => {
+      await sleep(downMs);
+      if (downMs <= 500 && leader.log().includes(spec.holderIdentity)) await freeLease(rig, spec.holderIdentity);
+    });
+  },
+  async 'standby killed'({ rig, length }) {
+    const leader = await leaderOf(rig);
+    await kill(
+      rig.replicas.find((replica) => replica !== leader),
+      () => sleep(length(500, 5000)),
+    );
+  },
+};
+
+export const NETWORK = {
+  async 'watches stalled'({ rig, random, length }) {
+    const { link } = random.pick(rig.replicas);
+    const before = link.withheld();
+    const swallows = () => (link.silence(), link.withheld() > before);
+    await eventually(swallows, { what: 'a stalled watch to miss something', interval: 500, ...PATIENCE });
+    await sleep(length(3000, 45_000));
+    link.block();
+    link.unblock();
+  },
+  async 'leader cut off'({ rig, length }) {
+    const { link } = await leaderOf(rig);
+    link.block();
+    await sleep(length(1000, 20_000));
+    link.unblock();
+  },
+};
+
+export const CONTROL_PLANE = {
+  'API server restarted': ({ rig, length }) => rig.restartApiServer(() => sleep(length(200, 12_000))),
+  'etcd restarted': ({ rig, length }) => rig.restartEtcd(() => sleep(length(500, 12_000))),
+};
+
+/** Strikes a share of the calls that `fit`, for a while and until a write has been struck. */
+const awsFault = (begin, fits) =>
+  async function strike({ rig: { aws }, random, length, isOver = () => false }) {
+    const [share, lastsMs] = [random.pick([0.2, 0.5, 0.9]), length(1500, 10_000)];
+    const struck = [];
+    const dice = random.fork();
+    const match = (call) => fits(call) && dice.chance(share) && struck.push(call) > 0;
+    const fault = begin(aws, match, { times: Infinity });
+    await sleep(lastsMs);
+    const hasStruck = () => isOver() || struck.some(({ write }) => write);
+    await eventually(hasStruck, { what: 'an AWS write to strike', ...PATIENCE });
+    fault.clear();
+  };
+
+export const AWS = {
+  'AWS throttled': awsFault(
+    (aws, match, when) => aws.fail(match, 'Throttling', when),
+    () => true,
+  ),
+  'AWS failed': awsFault(
+    (aws, match, when) => aws.fail(match, 'InternalFailure', { status: 500, ...when }),
+    () => true,
+  ),
+  'AWS response dropped': awsFault(
+    (aws, match, when) => aws.dropResponse(match, when),
+    ({ write }) => write,
+  ),
+};
+
+/** Each lane's faults once, in random order and with pauses. The lanes run side by side, so faults overlap. */
+export function unleash(lanes, { random: parent, brief, pause = true, tally, ...context }) {
+  return Promise.all(
+    lanes.map(async (lane) => {
+      const random = parent.fork();
+      const length = (short, long) => random.between(0, brief || random.chance(0.75) ? short : long);
+      for (const [name, fault] of random.shuffle(Object.entries(lane))) {
+        if (pause) await sleep(random.between(500, brief ? 2500 : 8000));
+        await fault({ ...context, random, length });
+        tally.add(name);
+      }
+    }),
+  );
+}

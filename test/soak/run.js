@@ -1,0 +1,90 @@
+// `npm run soak`, from a fresh clone: whatever needs an npm package is imported after the install.
+import { randomInt } from 'node:crypto';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { constants, tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import { prepareCheckout } from '../rig/checkout.js';
+
+const MOST_SHOWN = 30;
+const USAGE = `Usage: npm run soak -- [options]
+
+Runs tenants and faults against Braid on loopback, and checks what came of it. See docs/faults.md.
+
+  --seed N     chooses what the tenants and the faults do (default: at random)
+  --seconds N  how long new rounds begin, up to 86400. 0 gives one round (default: 600)
+  --dir DIR    where the logs go (default: a temporary folder, which stays after a failure)
+
+Exits with 0 if every invariant held, 1 if one broke, and 2 if the soak could not be run.`;
+
+function wholeNumber(flag, text, most) {
+  if (!/^\d+$/.test(text) || Number(text) > most) throw new Error(`${flag} takes a whole number from 0 to ${most}`);
+  return Number(text);
+}
+
+function readOptions() {
+  const { values } = parseArgs({
+    options: {
+      seed: { type: 'string', default: String(randomInt(1_000_000)) },
+      seconds: { type: 'string', default: '600' },
+      dir: { type: 'string' },
+      help: { type: 'boolean', short: 'h' },
+    },
+  });
+  if (values.dir === '') throw new Error('--dir takes the path of a folder');
+  return {
+    help: values.help,
+    seed: wholeNumber('--seed', values.seed, Number.MAX_SAFE_INTEGER),
+    seconds: wholeNumber('--seconds', values.seconds, 86_400),
+    // npm runs scripts at the package's root, wherever it was called from.
+    dir: values.dir && resolve(process.env.INIT_CWD ?? '.', values.dir),
+  };
+}
+
+function print({ broken, counts, memory }) {
+  console.log();
+  for (const [name, count] of Object.entries(counts).toSorted()) console.log(`${String(count).padStart(8)}  ${name}`);
+  console.log(`\n${memory.map((summary, index) => `Memory of replica ${index}: ${summary}`).join('\n')}\n`);
+  for (const text of broken.slice(0, MOST_SHOWN)) console.log(`BROKEN ${text}`);
+  if (broken.length > MOST_SHOWN) console.log(`and ${broken.length - MOST_SHOWN} more`);
+  if (broken.length === 0) console.log('Every invariant that was checked held.');
+}
+
+// The SDK is pinned, so its notice about future versions is only noise here.
+process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
+
+let options;
+try {
+  options = readOptions();
+} catch (error) {
+  console.error(`${error.message}\n\n${USAGE}`);
+  process.exit(2);
+}
+if (options.help) {
+  console.log(USAGE);
+  process.exit(0);
+}
+
+const { seed, seconds, dir = mkdtempSync(join(tmpdir(), 'braid-soak-')) } = options;
+const repeat = `To repeat: npm run soak -- --seed ${seed} --seconds ${seconds}`;
+
+/** The rig's reaper ends whatever is still running. */
+function exit(code) {
+  if (code === 1 || code === 2) console.log(`The logs are in ${dir}. ${repeat}`);
+  else if (!options.dir) rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
+  process.exit(code);
+}
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => exit(128 + constants.signals[signal]));
+
+console.log(`Seed ${seed}. ${repeat}`);
+try {
+  await prepareCheckout();
+  const { soak } = await import('./soak.js');
+  const progress = (text) => console.log(`${process.uptime().toFixed(0).padStart(6)} s  ${text}`);
+  const result = await soak({ seed, seconds, dir, progress });
+  print(result);
+  exit(result.broken.length > 0 ? 1 : 0);
+} catch (error) {
+  console.error(`The soak could not go on: ${error.message}`);
+  exit(2);
+}
