@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import t from 'tap';
 import { requestMatches } from '../../../src/routing/request.ts';
+import { finish } from '../../../src/routing/steps.ts';
 import { scopeOf, targetGroupPrefix } from '../../../src/targets/alb/model/marks.ts';
 import { SharedRules } from '../../../src/targets/alb/shared/rules.ts';
 import { Report } from '../../../src/targets/report.ts';
@@ -72,7 +73,13 @@ async function world(seed, weights) {
       isEmpty: () => !cluster.healthy,
     };
     const start = () =>
-      new SharedRules({ scope, aws: account.gateway(), now: () => account.now, secretsOf: async () => new Map() });
+      new SharedRules({
+        scope,
+        aws: account.gateway(),
+        now: () => account.now,
+        pace: async (steps) => finish(steps),
+        secretsOf: async () => new Map(),
+      });
     let rules = start();
     cluster.weigh = (value) => {
       cluster.weight = value;
@@ -220,8 +227,8 @@ t.test("each cluster's weight is split among its own backends, and a sixth does 
   blue.routes = split(2, 1, 0);
   await settle();
   const [joining] = await account.run([green.observe()]);
-  t.match(joining.lackOfRoom(definitionOf(group, split(1, 1, 1))), /more than the 5 target groups/);
-  t.equal(joining.lackOfRoom(definitionOf(group, split(1, 1))), undefined);
+  t.match(finish(joining.lackOfRoom(definitionOf(group, split(1, 1, 1)))), /more than the 5 target groups/);
+  t.equal(finish(joining.lackOfRoom(definitionOf(group, split(1, 1)))), undefined);
   green.routes = split(1);
   await settle();
   t.strictSame(answer(ROOT), { 'c0 root': 500, 'c0 a': 250, 'c0 ab': 0, 'c1 root': 250 });

@@ -4,10 +4,11 @@ import { problem, quote } from '../../../policy/problems.ts';
 import type { DraftRoute, Profile } from '../../../policy/profile.ts';
 import { type Match, describeMatch } from '../../../routing/match.ts';
 import type { Demand } from '../../../routing/route.ts';
+import { type ListenerSpec, listenersOf } from './listeners.ts';
 import { MAX_VALUE_LENGTH, type RuleCondition } from './rules/conditions.ts';
 import { actionFaults, listenerFaults, servingFaults, targetGroupKeys } from './rules/faults.ts';
 import { TARGET_GROUPS } from './rules/handover.ts';
-import { type Layer, type Listener, blocksOn, layersOf, listenersIn } from './rules/layout.ts';
+import { type Layer, blocksOn, layersOf } from './rules/layout.ts';
 import { RULES_PER_ROUTE, VALUES_PER_RULE, WILDCARDS_PER_RULE, splitMatch } from './rules/split.ts';
 
 const DEFAULT_RULES = 100;
@@ -55,7 +56,7 @@ export const ruleLimitOf = (group: Group): number => group.spec.alb?.limits.rule
 const ruleCount = (layers: Layer[]): number => layers.reduce((count, { rules }) => count + rules.length, 0);
 
 /** The first of the group's certificates is each listener's default, which AWS does not count. */
-const certificateDemands = (group: Group, listeners: Listener[], arns: string[] = []): Demand[] =>
+const certificateDemands = (group: Group, listeners: ListenerSpec[], arns: string[] = []): Demand[] =>
   listeners
     .filter(({ protocol }) => protocol === 'HTTPS')
     .flatMap(({ port }) =>
@@ -66,7 +67,7 @@ const certificateDemands = (group: Group, listeners: Listener[], arns: string[] 
 
 /** What the group's ALB can express and hold. */
 export function albProfile(group: Group): Profile {
-  const listeners = listenersIn(group);
+  const listeners = listenersOf(group);
   const blocking = listeners.filter((listener) => blocksOn(group, listener).length > 0).length;
   const layoutOf = (route: DraftRoute) =>
     listeners.map((listener) => ({ listener, layers: layersOf(group, route, listener) }));

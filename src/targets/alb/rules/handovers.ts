@@ -1,10 +1,12 @@
+import type { Steps } from '../../../routing/steps.ts';
 import type { Report } from '../../report.ts';
 import type { TargetGroups } from '../backends/backends.ts';
+import type { Context } from '../context.ts';
 import { UNFINISHED_MS } from '../model/outcome.ts';
 import type { WantedListener, WantedRule } from '../model/rules/compile.ts';
 import { type Handover, TARGET_GROUPS, handoverOf } from '../model/rules/handover.ts';
-import { type LiveRule, isForeign, targetGroupsOf } from '../model/rules/live.ts';
-import { pairRules } from '../model/rules/plan.ts';
+import { type LiveRule, isForeign, targetGroupsIn } from '../model/rules/live.ts';
+import { pairRules } from '../model/rules/pairs.ts';
 
 const LONGEST_WAIT_MS = 5 * 60_000;
 
@@ -13,26 +15,36 @@ async function isWorthWaiting({ from, to }: Handover, isHealthy: TargetGroups['i
   return from.some(isForeign) || (await Promise.all(from.map(isHealthy))).some(Boolean);
 }
 
+type ByPort = Map<number, { rules: LiveRule[] }>;
+
+function* handoversIn(wanted: WantedListener[], live: ByPort): Steps<Map<WantedRule, Handover>> {
+  const handovers = new Map<WantedRule, Handover>();
+  for (const { port, rules } of wanted) {
+    for (const { rule, existing } of yield* pairRules(rules, live.get(port)?.rules ?? [])) {
+      const handover = existing && existing.action !== rule.action && handoverOf(rule, existing);
+      if (handover) handovers.set(rule, handover);
+      yield;
+    }
+  }
+  if (handovers.size === 0) return handovers;
+  // Old and new must fit side by side, or waiting would keep some other route from its backend.
+  const everyRule = [...wanted, ...live.values()].flatMap<Pick<LiveRule, 'action'>>(({ rules }) => rules);
+  return targetGroupsIn(everyRule).size <= TARGET_GROUPS ? handovers : new Map();
+}
+
 /** The routes that are waiting for a new backend to be healthy. */
 export class Handovers {
-  readonly #now: () => number;
+  readonly #context: Context;
   /** By route: what it waits for, and until when. */
   #waits = new Map<string, { to: string; until: number }>();
 
-  constructor(now: () => number) {
-    this.#now = now;
+  constructor(context: Context) {
+    this.#context = context;
   }
 
-  /** The wanted rules, with the old backend left in those that must wait. `live` is by port. */
-  async hold(
-    wanted: WantedListener[],
-    live: Map<number, { rules: LiveRule[] }>,
-    groups: TargetGroups,
-    report: Report,
-  ): Promise<WantedListener[]> {
-    const everyRule = [...wanted, ...live.values()].flatMap<Pick<LiveRule, 'action'>>(({ rules }) => rules);
-    // Old and new must fit side by side, or waiting would keep some other route from its backend.
-    const fits = new Set(everyRule.flatMap(({ action }) => targetGroupsOf(action))).size <= TARGET_GROUPS;
+  /** The wanted rules, with the old backend left in those that must wait. */
+  async hold(wanted: WantedListener[], live: ByPort, groups: TargetGroups, report: Report): Promise<WantedListener[]> {
+    const { now, pace } = this.#context;
     const answers = new Map<string, Promise<boolean>>();
     const isHealthy = (name: string) => {
       const answer = answers.get(name) ?? groups.isHealthy(name);
@@ -41,17 +53,14 @@ export class Handovers {
     };
     const waits = new Map<string, { to: string; until: number }>();
     const held = new Map<WantedRule, WantedRule>();
-    for (const { rule, existing } of wanted.flatMap(({ port, rules }) =>
-      pairRules(rules, live.get(port)?.rules ?? []),
-    )) {
-      const handover = fits && existing && handoverOf(rule, existing);
-      if (!handover || handover.to.some((name) => groups.arnOf(name) === undefined)) continue;
+    for (const [rule, handover] of await pace(handoversIn(wanted, live))) {
+      if (handover.to.some((name) => groups.arnOf(name) === undefined)) continue;
       const to = handover.to.join();
       const known = this.#waits.get(rule.record.route);
       if (!handover.changesBackend && known?.to !== to) continue;
-      const wait = known?.to === to ? known : { to, until: this.#now() + LONGEST_WAIT_MS };
+      const wait = known?.to === to ? known : { to, until: now() + LONGEST_WAIT_MS };
       waits.set(rule.record.route, wait);
-      if (this.#now() >= wait.until || !(await isWorthWaiting(handover, isHealthy))) continue;
+      if (now() >= wait.until || !(await isWorthWaiting(handover, isHealthy))) continue;
       held.set(rule, { ...rule, action: handover.meanwhile });
       report.recheckIn(UNFINISHED_MS);
     }

@@ -1,18 +1,20 @@
-import type { Definition } from '../../../merge/definition.ts';
+import type { Definition, Served } from '../../../merge/definition.ts';
 import { blocksOf } from '../../../policy/blocks.ts';
 import { quote, shorten } from '../../../policy/problems.ts';
 import { routeId } from '../../../routing/digest.ts';
 import { describeMatch } from '../../../routing/match.ts';
+import type { Steps } from '../../../routing/steps.ts';
 import type { Report } from '../../report.ts';
 import type { TargetGroups } from '../backends/backends.ts';
 import type { Context, Depth } from '../context.ts';
 import type { LiveListener } from '../model/balancer/live.ts';
+import { listenersOf } from '../model/listeners.ts';
 import { STUCK_MS, UNFINISHED_MS, chargeRefusal } from '../model/outcome.ts';
 import { ruleLimitOf } from '../model/profile.ts';
-import { type WantedListener, compileRules } from '../model/rules/compile.ts';
-import { listenersIn } from '../model/rules/layout.ts';
-import { type LiveRule, servedBy, targetGroupsOf } from '../model/rules/live.ts';
-import { planRules } from '../model/rules/plan.ts';
+import { Compiler, type WantedListener } from '../model/rules/compile.ts';
+import { type LiveRule, servedBy, targetGroupsIn } from '../model/rules/live.ts';
+import { pairRules, shareParts } from '../model/rules/pairs.ts';
+import { type RuleStep, planPairs } from '../model/rules/plan.ts';
 import { targetGroupId } from './action-shapes.ts';
 import { Handovers } from './handovers.ts';
 import { readRules } from './observe.ts';
@@ -24,6 +26,7 @@ import type { Work } from './writes.ts';
 const TAGS_PER_RESYNC = 20;
 
 function reportRefusals({ group, routes }: Definition, refused: Map<string, string>, report: Report): void {
+  if (refused.size === 0) return;
   for (const block of blocksOf(group)) {
     const words = refused.get(routeId(block));
     if (!words) continue;
@@ -41,11 +44,18 @@ function reportRefusals({ group, routes }: Definition, refused: Map<string, stri
   }
 }
 
+function* plan({ port, rules }: WantedListener, live: LiveRule[], room: number): Steps<RuleStep[]> {
+  const pairs = yield* pairRules(rules, live);
+  yield* shareParts(pairs);
+  return yield* planPairs(port, pairs, live, room);
+}
+
 /** The rules on one group's listeners. */
 export class Rules {
   readonly #context: Context;
   readonly #clients: OidcClients;
   readonly #handovers: Handovers;
+  readonly #compiler = new Compiler();
   /** By port. Others' listeners too: their rules count toward the limit. */
   #listeners = new Map<number, Work['listener']>();
   #resyncs = 0;
@@ -53,7 +63,7 @@ export class Rules {
   constructor(context: Context) {
     this.#context = context;
     this.#clients = new OidcClients(context);
-    this.#handovers = new Handovers(context.now);
+    this.#handovers = new Handovers(context);
   }
 
   /** Reads the listeners that it does not know, or all of them. */
@@ -69,23 +79,26 @@ export class Rules {
     this.#listeners = now;
   }
 
-  served(): ReturnType<typeof servedBy> {
+  served(): Served {
     return servedBy(this.#all());
   }
 
   /** A refused change, a change that waits, or somebody else's rule may use a target group that no route wants. */
   targetGroupsInUse(): Set<string> {
-    return new Set(this.#all().flatMap(({ action }) => targetGroupsOf(action)));
+    return targetGroupsIn(this.#all());
   }
 
   /** What AWS refuses is charged to its route, and the rest goes on. Any other failure is thrown. */
   async apply(definition: Definition, groups: TargetGroups, report: Report): Promise<void> {
+    const { pace, scope } = this.#context;
     const limit = ruleLimitOf(definition.group);
     await this.#clients.read(definition.routes, report);
-    const compiled = compileRules(definition, groups.nameOf, {
-      clientOf: (route) => this.#clients.of(route),
-      idOf: (arn) => targetGroupId(this.#context.scope, arn),
-    });
+    const compiled = await pace(
+      this.#compiler.compile(definition, groups.nameOf, {
+        clientOf: (route) => this.#clients.of(route),
+        idOf: (arn) => targetGroupId(scope, arn),
+      }),
+    );
     const wanted = await this.#handovers.hold(compiled, this.#listeners, groups, report);
     const secretOf: Work['secretOf'] = (fingerprint) => this.#clients.secretOf(fingerprint);
     const refused = new Map<string, string>();
@@ -93,7 +106,7 @@ export class Rules {
     for (const each of this.#inOrder(definition, wanted, limit)) {
       const listener = this.#listeners.get(each.port);
       if (!listener) continue;
-      const steps = planRules(each, listener.rules, limit - this.#all().length);
+      const steps = await pace(plan(each, listener.rules, limit - this.#all().length));
       const work = { ...this.#context, listener, arnOf: groups.arnOf, secretOf };
       for (const [route, words] of await carryOut(work, steps, groups.lacking)) refused.set(route, words);
       madeRoom ||= steps.some(({ kind }) => kind === 'deleteRule');
@@ -113,13 +126,14 @@ export class Rules {
     const growth = ({ port, rules }: WantedListener) =>
       rules.length - (this.#listeners.get(port)?.rules.filter(({ record }) => record).length ?? 0);
     const short = wanted.reduce((sum, each) => sum + Math.max(growth(each), 0), this.#all().length) >= limit;
-    const plain = new Set(listenersIn(group).flatMap(({ port, protocol }) => (protocol === 'HTTP' ? [port] : [])));
+    const plain = new Set(listenersOf(group).flatMap(({ port, protocol }) => (protocol === 'HTTP' ? [port] : [])));
     const rank = (each: WantedListener) => (short && growth(each) < 0 ? -1 : Number(plain.has(each.port)));
     return wanted.toSorted((a, b) => rank(a) - rank(b));
   }
 
   /** An HTTPS listener is absent until it has a certificate. */
   #holdUnplaced({ routes }: Definition, wanted: WantedListener[], report: Report): void {
+    if (wanted.every(({ port }) => this.#listeners.has(port))) return;
     const servedOn = (present: boolean) =>
       new Set(
         wanted
@@ -127,7 +141,6 @@ export class Rules {
           .flatMap(({ rules }) => rules.filter(({ role }) => role === 'serve').map(({ record }) => record.route)),
       );
     const [placed, unplaced] = [servedOn(true), servedOn(false)];
-    if (unplaced.size === 0) return;
     for (const route of routes) {
       if (unplaced.has(routeId(route)) && !placed.has(routeId(route))) report.hold(route, 'its listener to be created');
     }

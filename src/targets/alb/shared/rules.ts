@@ -3,6 +3,7 @@ import { quote } from '../../../policy/problems.ts';
 import { routeId } from '../../../routing/digest.ts';
 import { describeMatch } from '../../../routing/match.ts';
 import { backendsOf } from '../../../routing/route.ts';
+import type { Steps } from '../../../routing/steps.ts';
 import type { Report } from '../../report.ts';
 import { codeOf, refusalOf } from '../aws/errors.ts';
 import type { TargetGroups } from '../backends/backends.ts';
@@ -11,13 +12,21 @@ import type { LiveListener } from '../model/balancer/live.ts';
 import { holderKey, holderOf, holdersOf, isOfGroup, recordOf } from '../model/marks.ts';
 import { chargeRefusal } from '../model/outcome.ts';
 import { ruleLimitOf } from '../model/profile.ts';
-import { type WantedListener, compileRules } from '../model/rules/compile.ts';
+import { Compiler, type WantedListener } from '../model/rules/compile.ts';
 import { type LiveRule, isForeign, forwardLike, servedBy, targetGroupsOf } from '../model/rules/live.ts';
-import { isOverruled, lackOfRoom, reportSharing } from '../model/shared/findings.ts';
+import { lackOfRoom, reportSharing } from '../model/shared/findings.ts';
 import { DOOMED, intentsOf } from '../model/shared/intents.ts';
 import { type Member, membersOf } from '../model/shared/members.ts';
-import { type SharedRule, type Wish, planShared, slotsOf } from '../model/shared/plan.ts';
-import { wishesOf } from '../model/shared/wishes.ts';
+import {
+  type SharedRule,
+  type SharedStep,
+  type Slot,
+  type View,
+  type Wish,
+  planShared,
+  slotsOf,
+} from '../model/shared/plan.ts';
+import { heard, wishesOf } from '../model/shared/wishes.ts';
 import { targetGroupId } from '../rules/action-shapes.ts';
 import { Handovers } from '../rules/handovers.ts';
 import { OidcClients } from '../rules/oidc-clients.ts';
@@ -42,6 +51,7 @@ export class SharedRules {
   readonly #clients: OidcClients;
   readonly #handovers: Handovers;
   readonly #health: Health;
+  readonly #compiler = new Compiler();
   #balancer: string | undefined;
   #members: Member[] = [];
   #listeners = new Map<number, { arn: string; rules: SharedRule[] }>();
@@ -52,7 +62,7 @@ export class SharedRules {
   constructor(context: Context) {
     this.#context = context;
     this.#clients = new OidcClients(context);
-    this.#handovers = new Handovers(context.now);
+    this.#handovers = new Handovers(context);
     this.#health = new Health(context.now);
   }
 
@@ -79,22 +89,25 @@ export class SharedRules {
   }
 
   /** Why this cluster cannot join with these routes, if it cannot. It writes nothing. */
-  lackOfRoom(definition: Definition): string | undefined {
+  *lackOfRoom(definition: Definition): Steps<string | undefined> {
     const { scope } = this.#context;
-    const slots = compileRules(definition, ({ key }) => key).flatMap(({ port, rules }) => {
-      const wishes = wishesOf(scope, definition.routes, rules, { arnOf: String, isHealthy: () => false });
+    const slots: Slot[] = [];
+    for (const { port, rules } of yield* new Compiler().compile(definition, ({ key }) => key)) {
+      const wishes = yield* wishesOf(scope, definition.routes, rules, { arnOf: String, isHealthy: () => false });
       const live = this.#listeners.get(port)?.rules;
-      return live ? slotsOf({ scope, members: this.#members, live }, wishes) : [];
-    });
+      if (live) slots.push(...(yield* slotsOf(this.#viewOf(live), wishes)));
+    }
     return lackOfRoom(slots, this.#all(), ruleLimitOf(definition.group));
   }
 
   /** What AWS refuses is charged to its route, and the rest goes on. */
   async apply(definition: Definition, groups: TargetGroups, report: Report): Promise<void> {
-    const { scope } = this.#context;
+    const { scope, pace } = this.#context;
     const { routes } = definition;
     await this.#clients.read(routes, report);
-    const compiled = compileRules(definition, groups.nameOf, { clientOf: (route) => this.#clients.of(route) });
+    const compiled = await pace(
+      this.#compiler.compile(definition, groups.nameOf, { clientOf: (route) => this.#clients.of(route) }),
+    );
     const mine = new Map(Array.from(this.#listeners, ([port, { rules }]) => [port, { rules: this.#mine(rules) }]));
     const wanted = await this.#handovers.hold(compiled, mine, groups, report);
     const wishes = await this.#wishes(definition, wanted, groups, report);
@@ -108,9 +121,7 @@ export class SharedRules {
       const words = refused.get(routeId(route)) ?? lack;
       if (words) chargeRefusal(report, route, `the route ${quote(describeMatch(route.match))}`, words);
     }
-    const slots = [...this.#listeners].flatMap(([port, { rules: live }]) =>
-      slotsOf({ scope, members: this.#members, live }, this.#heard(live, wishes.get(port) ?? [])),
-    );
+    const slots = await pace(this.#slots(wishes));
     reportSharing(scope, definition, this.#members, slots, report);
     const placed = new Set(slots.map(({ route }) => route));
     for (const route of routes)
@@ -137,29 +148,43 @@ export class SharedRules {
     if (names.some((name) => !healthy.has(name) && !groups.isEmpty(name) && !inUse.has(name)))
       report.recheckIn(SOON_MS);
     const facts = { arnOf: groups.arnOf, isHealthy: (name: string) => healthy.has(name) };
-    return new Map(wanted.map(({ port, rules }) => [port, wishesOf(this.#context.scope, routes, rules, facts)]));
+    const { scope, pace } = this.#context;
+    const wishes = new Map<number, Wish[]>();
+    for (const { port, rules } of wanted) wishes.set(port, await pace(wishesOf(scope, routes, rules, facts)));
+    return wishes;
   }
 
-  /** A route that is overruled in one of its rules keeps out of the others, or its limit on clients would be a way in. */
-  #heard(live: SharedRule[], wishes: Wish[]): Wish[] {
-    const lost = slotsOf({ scope: this.#context.scope, members: this.#members, live }, wishes).filter(isOverruled);
-    return wishes.filter(
-      (wish) => lost.some((slot) => slot.wish === wish) || !lost.some(({ route }) => route === wish.rule.record.route),
-    );
+  #viewOf(live: SharedRule[]): View {
+    const isRipe = (arn: string) => this.#readAt - (this.#doomed.get(arn) ?? Infinity) >= GRACE_MS;
+    return { scope: this.#context.scope, members: this.#members, live, isRipe };
+  }
+
+  *#slots(wishes: Map<number, Wish[]>): Steps<Slot[]> {
+    const slots: Slot[] = [];
+    for (const [port, { rules }] of this.#listeners) {
+      const view = this.#viewOf(rules);
+      slots.push(...(yield* slotsOf(view, yield* heard(view, wishes.get(port)))));
+    }
+    return slots;
+  }
+
+  /** Each step with its listener's ARN. */
+  *#plan(wishes: Map<number, Wish[]>): Steps<{ arn: string; step: SharedStep }[]> {
+    const work = [];
+    for (const [port, { arn, rules }] of this.#listeners) {
+      const view = this.#viewOf(rules);
+      for (const step of yield* planShared(view, yield* heard(view, wishes.get(port)))) work.push({ arn, step });
+    }
+    return work;
   }
 
   /** False if something is left for later. */
   async #converge(wishes: Map<number, Wish[]>, refused: Map<string, string>): Promise<boolean> {
-    const { scope, now } = this.#context;
-    const isRipe = (arn: string) => this.#readAt - (this.#doomed.get(arn) ?? Infinity) >= GRACE_MS;
+    const { now, pace } = this.#context;
     // This cluster may have joined, or changed its weight, a moment ago.
     await (now() - this.#readAt >= SOON_MS ? this.#read() : this.#readMembers());
     for (let [round, lost] = [0, 0]; round < MOST_ROUNDS && lost < MOST_LOST_RACES; round++) {
-      const work = [...this.#listeners].flatMap(([port, { arn, rules: live }]) =>
-        planShared({ scope, members: this.#members, live, isRipe }, this.#heard(live, wishes.get(port) ?? []))
-          .filter(({ route }) => !refused.has(route))
-          .map((step) => ({ arn, step })),
-      );
+      const work = (await pace(this.#plan(wishes))).filter(({ step }) => !refused.has(step.route));
       if (work.length === 0) return !this.#all().some(({ tags }) => DOOMED in tags && holdersOf(tags).length === 0);
       try {
         for (const { arn, step } of work.slice(0, WRITES_A_ROUND)) {

@@ -3,8 +3,10 @@ import type { Block } from '../../../../policy/blocks.ts';
 import { routeId } from '../../../../routing/digest.ts';
 import type { Match } from '../../../../routing/match.ts';
 import { type Action, type Backend, type Route, backendsOf, keyOf } from '../../../../routing/route.ts';
+import { type Steps, finish } from '../../../../routing/steps.ts';
+import { listenersOf } from '../listeners.ts';
 import type { RuleCondition } from './conditions.ts';
-import { type Layer, blocksOn, layersOf, listenersIn } from './layout.ts';
+import { type Layer, blocksOn, layersOf } from './layout.ts';
 import { FORBIDDEN, type RuleAction, UNAVAILABLE, forward, redirect, respond } from './live.ts';
 import { NOBODY, type RuleNote, isReservedTag } from './notes.ts';
 import { splitMatch } from './split.ts';
@@ -63,7 +65,8 @@ function routeRules(route: Route, { role, rules }: Layer, nameOf: NameOf, facts:
   const closed =
     role === 'upgrade' ? redirect({ status: 301, protocol: 'HTTPS', port: String(route.httpsRedirect) }) : FORBIDDEN;
   const { action, secret } = role === 'serve' ? serving(route, nameOf, facts) : { action: closed, secret: undefined };
-  const tags = Object.fromEntries(Object.entries(route.tags ?? {}).filter(([key]) => !isReservedTag(key)));
+  const own = Object.entries(route.tags ?? {}).filter(([key]) => !isReservedTag(key));
+  const tags = own.length > 0 ? Object.fromEntries(own) : undefined;
   const record = { route: routeId(route), fragment: keyOf(route), secret, tags };
   return rules.map((conditions) => ({ record, match: route.match, role, conditions, action }));
 }
@@ -74,17 +77,48 @@ function blockRules(block: Block): WantedRule[] {
   return splitMatch(match).map((conditions) => ({ record, match, role: 'block', conditions, action: respond(status) }));
 }
 
-/** The rules that serve a definition. `nameOf` gives a backend's target group. */
-export const compileRules = ({ group, routes }: Definition, nameOf: NameOf, facts: Facts = {}): WantedListener[] =>
-  listenersIn(group).map((listener) => ({
-    port: listener.port,
-    rules: [
-      ...blocksOn(group, listener).flatMap(blockRules),
-      ...routes.flatMap((route) =>
-        layersOf(group, route, listener).flatMap((layer) => routeRules(route, layer, nameOf, facts)),
-      ),
-    ],
-  }));
+/** All that a route's rules depend on, apart from the route and the group's spec. */
+function factsOf(route: Route, nameOf: NameOf, { clientOf }: Facts): string {
+  const names = backendsOf(route).map(nameOf).join();
+  const client = route.auth && clientOf?.(route);
+  return client ? JSON.stringify([names, client.id, client.fingerprint]) : names;
+}
+
+/** Compiles one group's definitions. A route that is the same object as last time gets the same rule objects. */
+export class Compiler {
+  #spec = '';
+  /** The rules are by listener, in the spec's order. */
+  #known = new WeakMap<Route, { facts: string; rules: WantedRule[][] }>();
+
+  /** The rules that serve a definition. `nameOf` gives a backend's target group. `facts.idOf` must never change. */
+  *compile({ group, routes }: Definition, nameOf: NameOf, facts: Facts = {}): Steps<WantedListener[]> {
+    const spec = JSON.stringify(group.spec);
+    if (spec !== this.#spec) [this.#spec, this.#known] = [spec, new WeakMap()];
+    const listeners = listenersOf(group);
+    const wanted = listeners.map((each) => ({ port: each.port, rules: blocksOn(group, each).flatMap(blockRules) }));
+    for (const route of routes) {
+      const now = factsOf(route, nameOf, facts);
+      let known = this.#known.get(route);
+      if (known?.facts !== now) {
+        // An array from flatMap keeps room to grow, and these are kept.
+        const rules = listeners.map((listener) =>
+          layersOf(group, route, listener)
+            .flatMap((layer) => routeRules(route, layer, nameOf, facts))
+            .slice(),
+        );
+        known = { facts: now, rules };
+        this.#known.set(route, known);
+      }
+      for (const [at, rules] of known.rules.entries()) wanted[at]?.rules.push(...rules);
+      yield;
+    }
+    return wanted;
+  }
+}
+
+/** With no pause. */
+export const compileRules = (definition: Definition, nameOf: NameOf, facts?: Facts): WantedListener[] =>
+  finish(new Compiler().compile(definition, nameOf, facts));
 
 /** AWS refuses a rule of several target groups without stickiness if one of them is sticky. */
 export function stickinessOf(action: Action): number | undefined {

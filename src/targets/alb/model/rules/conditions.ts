@@ -85,3 +85,6 @@ export const conditionsKey = (conditions: RuleCondition[]): string =>
     })
     .toSorted(compareText)
     .join();
+
+export const sameConditions = (a: RuleCondition[], b: RuleCondition[]): boolean =>
+  a === b || conditionsKey(a) === conditionsKey(b);

@@ -1,9 +1,10 @@
 // What AWS would refuse in a route, apart from its match. Each fault completes "... cannot go on an ALB: ".
 import { type Action, backendsOf } from '../../../../routing/route.ts';
 import type { Serving } from '../../../../routing/serving.ts';
+import type { ListenerSpec } from '../listeners.ts';
 import { MAX_VALUE_LENGTH } from './conditions.ts';
 import { TARGET_GROUPS_PER_RULE } from './handover.ts';
-import { type Listener, isCidr } from './layout.ts';
+import { isCidr } from './layout.ts';
 
 const MAX_WEIGHT = 999;
 const MAX_BODY = 1024;
@@ -72,7 +73,7 @@ export const servingFaults = ({ allowedCidrs = [], transforms = [], tags = {} }:
 const stays = (value: string | undefined, ...same: string[]) => value === undefined || same.includes(value);
 
 /** For a listener on which the route does what its action says. */
-export function listenerFaults(action: Action, { port, protocol }: Listener): string[] {
+export function listenerFaults(action: Action, { port, protocol }: ListenerSpec): string[] {
   if (action.kind !== 'redirect') {
     return unless(
       protocol === 'HTTPS' || backendsOf({ action }).every(({ settings }) => settings.protocolVersion === 'HTTP1'),

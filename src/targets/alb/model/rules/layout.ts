@@ -4,14 +4,9 @@ import { type Block, blocksOf } from '../../../../policy/blocks.ts';
 import type { Group } from '../../../../policy/group.ts';
 import type { DraftRoute } from '../../../../policy/profile.ts';
 import { type Match, overlap } from '../../../../routing/match.ts';
+import type { ListenerSpec } from '../listeners.ts';
 import { type RuleCondition, conditionsKey } from './conditions.ts';
 import { splitMatch } from './split.ts';
-
-export interface Listener {
-  port: number;
-  protocol: 'HTTP' | 'HTTPS';
-  redirectTo?: number;
-}
 
 /** Rules of one route that do the same. `upgrade` redirects to HTTPS. No rules: AWS cannot hold the match. */
 export interface Layer {
@@ -20,10 +15,8 @@ export interface Layer {
   rules: RuleCondition[][];
 }
 
-export const listenersIn = (group: Group): Listener[] => group.spec.alb?.listeners ?? [];
-
 /** A listener that redirects everything serves nothing that needs blocking. */
-export const blocksOn = (group: Group, { redirectTo }: Listener): Block[] =>
+export const blocksOn = (group: Group, { redirectTo }: ListenerSpec): Block[] =>
   redirectTo === undefined ? blocksOf(group) : [];
 
 export const isCidr = (text: string): boolean =>
@@ -54,7 +47,7 @@ function limited(group: Group, match: Match, allowed: string[]): Layer[] {
 }
 
 /** In the order in which they must be tried. */
-export function layersOf(group: Group, route: DraftRoute, { port, protocol, redirectTo }: Listener): Layer[] {
+export function layersOf(group: Group, route: DraftRoute, { port, protocol, redirectTo }: ListenerSpec): Layer[] {
   const { match, solver, ports, httpsRedirect, auth, allowedCidrs } = route;
   if (ports && !ports.includes(port)) return [];
   if (redirectTo !== undefined && (!solver || blocksOf(group).some((block) => overlap(block.match, match)))) return [];

@@ -89,14 +89,21 @@ export function canonical(value: unknown): string {
   return fields.length === 0 ? '' : `{${fields.toSorted(compareText).join()}}`;
 }
 
-export const alike = <T>(a: T, b: T): boolean => canonical(a) === canonical(b);
+export const alike = <T>(a: T, b: T): boolean => a === b || canonical(a) === canonical(b);
 
 export const isForeign = (targetGroup: string): boolean => targetGroup.startsWith('arn:');
 
 export const targetGroupsOf = (action?: RuleAction): string[] =>
   action?.kind === 'forward' ? action.to.map(({ targetGroup }) => targetGroup) : [];
 
-export const servedBy = (rules: LiveRule[]): Served =>
-  new Map(
-    rules.flatMap(({ record }) => (record && record.fragment !== NOBODY ? [[record.route, record.fragment]] : [])),
-  );
+export function servedBy(rules: LiveRule[]): Served {
+  const served = new Map<string, string>();
+  for (const { record } of rules) if (record && record.fragment !== NOBODY) served.set(record.route, record.fragment);
+  return served;
+}
+
+export function targetGroupsIn(rules: { action?: RuleAction }[]): Set<string> {
+  const named = new Set<string>();
+  for (const { action } of rules) for (const id of targetGroupsOf(action)) named.add(id);
+  return named;
+}

@@ -3,16 +3,16 @@ import { digest } from '../../../../routing/digest.ts';
 import { hostRank } from '../../../../routing/host.ts';
 import { overlap } from '../../../../routing/match.ts';
 import { isCatchAll, startOf } from '../../../../routing/path.ts';
+import { type Steps, mapped } from '../../../../routing/steps.ts';
 import type { WantedRule } from './compile.ts';
 import { conditionsKey } from './conditions.ts';
+import { type Reach, indexNeighbours } from './neighbours.ts';
+import { FreeNumbers, LAST_PRIORITY, renumber } from './numbers.ts';
 
-const LAST = 50_000;
 /** Numbers below this are left for rules that must outrank every route. */
 const FIRST = 1000;
 const PER_HOST_RANK = 16_000;
 const FALLBACK = 49_900;
-/** Kept free beside a neighbour, where there is room. */
-const MARGIN = 16;
 
 /** The start and width of a path's band, within its host rank. Most paths are short, so those get more room. */
 function bandOf({ match: { path } }: WantedRule): [number, number] {
@@ -33,87 +33,85 @@ export function idealPriority(rule: WantedRule): number {
   return FIRST + hostRank(host) * PER_HOST_RANK + start + Math.floor(((quarter + spread) * width) / 4);
 }
 
-/** The free number nearest to `ideal`, strictly between `low` and `high`. */
-function freeNear(ideal: number, low: number, high: number, taken: Set<number>): number | undefined {
-  const margin = Math.min(MARGIN, Math.floor((high - low) / 2));
-  const start = ideal <= low ? low + margin : ideal >= high ? high - margin : ideal;
-  for (let distance = 0; start - distance > low || start + distance < high; distance++) {
-    const free = [start + distance, start - distance].find((n) => n > low && n < high && !taken.has(n));
-    if (free !== undefined) return free;
-  }
-  return undefined;
-}
-
-/** Whole numbers for positions, in the same order, pushing neighbours aside where a fraction needs room. */
-function renumber(positions: number[], foreign: Set<number>): Map<number, number> {
-  const numbers = new Map<number, number>();
-  let previous = 0;
-  for (const position of positions.toSorted((a, b) => a - b)) {
-    previous = Math.max(Math.ceil(position), previous + 1);
-    while (foreign.has(previous)) previous++;
-    numbers.set(position, previous);
-  }
-  let next = LAST + 1;
-  for (const [position, number] of [...numbers].toReversed()) {
-    next = Math.min(number, next - 1);
-    while (foreign.has(next)) next--;
-    numbers.set(position, next);
-  }
-  return numbers;
-}
-
 interface Placed<T> {
   rule: T;
   /** Its priority now, if it exists. */
   current: number | undefined;
 }
 
+interface Taken {
+  ours: number[];
+  foreign: number[];
+}
+
+interface Order<T> {
+  ideal(rule: T): number;
+  reach(rule: T): Reach;
+  /** Whether `a` must stay ahead of `b`. Asked only of rules whose reaches may overlap. */
+  ordered(a: T, b: T): boolean;
+}
+
 /**
- * `priorities` has a number for each rule, in the order given, which is precedence order. `shifted` says where each
- * of our present numbers must go first, to make room: that keeps their order, and is nearly always no change.
+ * `priorities` has a number for each rule, in the order given, which is precedence order. `shifted` says where our
+ * present numbers must go first, to make room: that keeps their order, and is nearly always empty.
  * After it, a rule only ever moves to a lower number.
  */
-export function place<T>(
+export function* place<T>(
   rules: Placed<T>[],
-  taken: { ours: number[]; foreign: number[] },
-  order: { ideal(rule: T): number; ordered(a: T, b: T): boolean },
-): { priorities: number[]; shifted: Map<number, number> } {
-  const slots = rules.map(({ rule, current }) => ({ rule, current, low: 0, high: LAST + 1, position: 0 }));
-  type Slot = (typeof slots)[number];
-  const ordered = (a: Slot, b: Slot) => order.ordered(a.rule, b.rule);
-  const staying = ({ current, high }: Slot) => (current !== undefined && current < high ? current : undefined);
+  taken: Taken,
+  order: Order<T>,
+): Steps<{ priorities: number[]; shifted: Map<number, number> }> {
+  let count = 0;
+  const slots = yield* mapped(rules, ({ rule, current }) => ({
+    rule,
+    index: count++,
+    reach: order.reach(rule),
+    /** It must be below this, to be ahead of the later rules that it overlaps. */
+    high: LAST_PRIORITY + 1,
+    position: current,
+  }));
+  const neighboursOf = yield* indexNeighbours(slots);
 
-  for (const [index, slot] of [...slots.entries()].toReversed()) {
-    const bound = staying(slot) ?? slot.high;
-    for (const earlier of slots.slice(0, index)) {
-      if (bound < earlier.high && ordered(earlier, slot)) earlier.high = bound;
+  const moving: typeof slots = [];
+  for (const slot of slots.toReversed()) {
+    for (const later of neighboursOf(slot.reach)) {
+      const bound = later.position ?? later.high;
+      if (later.index > slot.index && bound < slot.high && order.ordered(slot.rule, later.rule)) slot.high = bound;
     }
+    if (slot.position === undefined || slot.position >= slot.high) {
+      slot.position = undefined;
+      moving.push(slot);
+    }
+    yield;
   }
 
   // Each leaves room for those still to be placed. Otherwise it could need a shift, and another after each crash.
-  const squeezed = new Set(slots.filter((slot) => staying(slot) === undefined && slot.high <= LAST));
-  const used = new Set([...taken.ours, ...taken.foreign]);
-  for (const [index, slot] of slots.entries()) {
-    const low = Math.floor(slot.low);
-    squeezed.delete(slot);
-    slot.position =
-      staying(slot) ??
-      freeNear(order.ideal(slot.rule), low, slot.high - 2 * squeezed.size, used) ??
-      freeNear(order.ideal(slot.rule), low, slot.high, used) ??
-      low + (index + 1) / (slots.length + 1);
-    used.add(slot.position);
-    for (const later of slots.slice(index + 1)) {
-      if (slot.position > later.low && ordered(slot, later)) later.low = slot.position;
+  let squeezed = moving.filter(({ high }) => high <= LAST_PRIORITY).length;
+  let free: FreeNumbers | undefined;
+  for (const slot of moving.toReversed()) {
+    const { rule, index, reach, high } = slot;
+    let low = 0;
+    for (const { rule: earlier, index: at, position = 0 } of neighboursOf(reach)) {
+      if (at < index && position > low && order.ordered(earlier, rule)) low = Math.floor(position);
     }
+    if (high <= LAST_PRIORITY) squeezed--;
+    free ??= new FreeNumbers(taken.ours.concat(taken.foreign));
+    const ideal = order.ideal(rule);
+    const number = free.near(ideal, low, high - 2 * squeezed) ?? free.near(ideal, low, high);
+    if (number !== undefined) free.take(number);
+    slot.position = number ?? low + (index + 1) / (slots.length + 1);
+    yield;
   }
 
-  const positions = slots.map(({ position }) => position);
-  const shifted = renumber([...new Set([...taken.ours, ...positions])], new Set(taken.foreign));
+  const positions = slots.map(({ position = 0 }) => position);
+  if (positions.every(Number.isInteger)) return { priorities: positions, shifted: new Map() };
+  const shifted = yield* renumber(new Set(taken.ours.concat(positions)), new Set(taken.foreign));
   return { priorities: positions.map((position) => shifted.get(position) ?? position), shifted };
 }
 
-export const assignPriorities = (rules: Placed<WantedRule>[], taken: { ours: number[]; foreign: number[] }) =>
+export const assignPriorities = (rules: Placed<WantedRule>[], taken: Taken) =>
   place(rules, taken, {
     ideal: idealPriority,
+    reach: ({ match }) => match,
     ordered: (a, b) => (a.record.route !== b.record.route || a.role !== b.role) && overlap(a.match, b.match),
   });

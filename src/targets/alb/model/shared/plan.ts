@@ -5,13 +5,15 @@
 // 2. It is first tagged as doomed, and deleted once that has been seen for longer than reads lag. Nobody adopts it.
 // 3. Of two rules with one match the lower number survives, and is held before the other is released.
 import { compareText } from '../../../../routing/precedence.ts';
+import { type Steps, mapped } from '../../../../routing/steps.ts';
 import { type Scope, type Tags, holderKey, holderOf, holdersOf, isOfGroup, recordOf } from '../marks.ts';
 import type { WantedRule } from '../rules/compile.ts';
 import { type RuleCondition, conditionsKey } from '../rules/conditions.ts';
 import { type RuleAction, UNAVAILABLE, alike, forwardLike } from '../rules/live.ts';
 import { noteOf, noteTags } from '../rules/notes.ts';
+import { shiftsOf } from '../rules/numbers.ts';
 import { idealPriority, place } from '../rules/priorities.ts';
-import { mayOverlap } from '../rules/reach.ts';
+import { mayOverlap, reachOf } from '../rules/reach.ts';
 import { type Consensus, consensusOf } from './consensus.ts';
 import { ABSTAINS, DOOMED, type Intent, intentTags, intentsOf, shapeOf } from './intents.ts';
 import type { Member } from './members.ts';
@@ -63,17 +65,19 @@ const routeOf = (scope: Scope, { tags }: SharedRule): string => recordOf(scope, 
 const contentOf = (route: string, conditions: RuleCondition[]): string => `${route} ${conditionsKey(conditions)}`;
 const holds = (scope: Scope, { tags }: SharedRule): boolean => holderKey(holderOf(scope)) in tags;
 
-export function slotsOf({ scope, members, live }: Omit<View, 'isRipe'>, wishes: Wish[]): Slot[] {
+export function* slotsOf({ scope, members, live }: View, wishes: Wish[]): Steps<Slot[]> {
   const slots = new Map<string, Slot>();
   for (const existing of live.toSorted((a, b) => b.priority - a.priority)) {
     if (!isOfGroup(scope, existing.tags) || DOOMED in existing.tags) continue;
     const [route, { conditions }] = [routeOf(scope, existing), existing];
     slots.set(contentOf(route, conditions), { route, conditions, existing, unknown: false });
+    yield;
   }
   for (const wish of wishes) {
     const { record, conditions } = wish.rule;
     const content = contentOf(record.route, conditions);
     slots.set(content, { route: record.route, conditions, unknown: false, ...slots.get(content), wish });
+    yield;
   }
   const me = holderOf(scope);
   for (const slot of slots.values()) {
@@ -84,6 +88,7 @@ export function slotsOf({ scope, members, live }: Omit<View, 'isRipe'>, wishes: 
       [...others, slot.wish?.intent].filter((each) => each !== undefined),
       members,
     );
+    yield;
   }
   return [...slots.values()];
 }
@@ -159,9 +164,9 @@ function leftovers({ scope, live, isRipe }: View, slots: Slot[]): SharedStep[] {
     });
 }
 
-export function planShared(view: View, wishes: Wish[]): SharedStep[] {
+export function* planShared(view: View, wishes: Wish[]): Steps<SharedStep[]> {
   const { scope, live } = view;
-  const slots = slotsOf(view, wishes);
+  const slots = yield* slotsOf(view, wishes);
   const rankOf = ({ consensus }: Slot) => consensus?.senior.rank ?? '';
   const ranked = slots
     .filter(({ consensus }) => consensus)
@@ -172,28 +177,22 @@ export function planShared(view: View, wishes: Wish[]): SharedStep[] {
   const placed = new Set(ranked.map(({ existing }) => existing));
   const numbers = (inOrder: boolean) =>
     live.filter((rule) => placed.has(rule) === inOrder).map(({ priority }) => priority);
-  const { priorities, shifted } = place(
+  const { priorities, shifted } = yield* place(
     ranked.map((slot) => ({ rule: slot, current: slot.existing?.priority })),
     { ours: numbers(true), foreign: numbers(false) },
     {
       ideal: ({ wish, existing }) => existing?.priority ?? (wish ? idealPriority(wish.rule) : 1),
+      reach: ({ conditions }) => reachOf(conditions),
       ordered: (a, b) => rankOf(a) !== rankOf(b) && mayOverlap(a.conditions, b.conditions),
     },
   );
 
-  // One at a time, each to a free number and past no other.
-  const shifts = live
-    .flatMap((rule) => {
-      const priority = shifted.get(rule.priority) ?? rule.priority;
-      return placed.has(rule) && priority !== rule.priority ? [{ rule, priority }] : [];
-    })
-    .toSorted((a, b) => a.priority - b.priority);
-  const [up, down] = [
-    shifts.filter((each) => each.priority < each.rule.priority),
-    shifts.filter((each) => each.priority > each.rule.priority),
-  ];
+  const shifts = yield* shiftsOf(
+    live.filter((rule) => placed.has(rule)),
+    shifted,
+  );
   if (shifts.length > 0) {
-    return [...up, ...down.toReversed()].map(({ rule, priority }) => ({
+    return shifts.map(({ rule, priority }) => ({
       kind: 'move',
       route: routeOf(scope, rule),
       arn: rule.arn,
@@ -201,7 +200,7 @@ export function planShared(view: View, wishes: Wish[]): SharedStep[] {
     }));
   }
   return [
-    ...ranked.flatMap((slot, at) => stepsFor(scope, slot, priorities[at])),
+    ...(yield* mapped(ranked.entries(), ([at, slot]) => stepsFor(scope, slot, priorities[at]))).flat(),
     ...slots.filter(({ consensus }) => !consensus).flatMap((slot) => stepsFor(scope, slot, undefined)),
     ...leftovers(view, slots),
   ];

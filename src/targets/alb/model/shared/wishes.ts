@@ -1,10 +1,12 @@
 import { routeId } from '../../../../routing/digest.ts';
 import type { Route } from '../../../../routing/route.ts';
+import { type Steps, mapped } from '../../../../routing/steps.ts';
 import { type Scope, holderOf } from '../marks.ts';
 import { type WantedRule, stickinessOf } from '../rules/compile.ts';
 import { type RuleAction, UNAVAILABLE, alike, forward, isForeign } from '../rules/live.ts';
+import { isOverruled } from './findings.ts';
 import { ABSTAINS, rankOf, shapeOf } from './intents.ts';
-import type { Wish } from './plan.ts';
+import { type View, type Wish, slotsOf } from './plan.ts';
 
 export interface Facts {
   arnOf: (name: string) => string | undefined;
@@ -20,9 +22,9 @@ function byArn(action: RuleAction, { arnOf }: Facts): RuleAction {
   return to.length < action.to.length ? UNAVAILABLE : { ...action, ...forward(to, action.stickySeconds) };
 }
 
-export function wishesOf(scope: Scope, routes: Route[], rules: WantedRule[], facts: Facts): Wish[] {
-  const byId = new Map(routes.map((route) => [routeId(route), route]));
-  return rules.map((rule) => {
+export function* wishesOf(scope: Scope, routes: Route[], rules: WantedRule[], facts: Facts): Steps<Wish[]> {
+  const byId = new Map(yield* mapped(routes, (route) => [routeId(route), route] as const));
+  return yield* mapped(rules, (rule) => {
     const route = byId.get(rule.record.route);
     const action = byArn(rule.action, facts);
     const shares = rule.action.kind === 'forward' ? rule.action.to : [];
@@ -39,4 +41,11 @@ export function wishesOf(scope: Scope, routes: Route[], rules: WantedRule[], fac
     };
     return { rule: { ...rule, action }, intent };
   });
+}
+
+/** A route that is overruled in one of its rules keeps out of the others, or its limit on clients would be a way in. */
+export function* heard(view: View, wishes: Wish[] = []): Steps<Wish[]> {
+  const lost = (yield* slotsOf(view, wishes)).filter(isOverruled);
+  const [overruled, routes] = [new Set(lost.map(({ wish }) => wish)), new Set(lost.map(({ route }) => route))];
+  return wishes.filter((wish) => overruled.has(wish) || !routes.has(wish.rule.record.route));
 }
