@@ -7,15 +7,17 @@ const SLICE_MS = 1;
 export class Pacer {
   /** The end of the line of those that wait for a slice. */
   #line: Promise<unknown> = Promise.resolve();
+  #sliceEnds = 0;
 
   readonly run: Pace = async (steps) => {
     for (;;) {
-      await (this.#line = this.#line.then(() => nextTurn()));
-      const until = performance.now() + SLICE_MS;
-      do {
-        const step = steps.next();
-        if (step.done) return step.value;
-      } while (performance.now() < until);
+      // What is left of a slice goes to whoever comes next, so a loop may ask for one step at a time.
+      if (performance.now() >= this.#sliceEnds) {
+        await (this.#line = this.#line.then(() => nextTurn()));
+        this.#sliceEnds = performance.now() + SLICE_MS;
+      }
+      const step = steps.next();
+      if (step.done) return step.value;
     }
   };
 }

@@ -15,6 +15,12 @@ export function finish<T>(steps: Steps<T>): T {
 /** A step is cheap, but not free beside one comparison. */
 const SORTED_AT_ONCE = 256;
 
+/** For a loop that awaits other things too. Those may all resolve at once, and then it would never pause. */
+export function* oneStep<T>(work: () => T): Steps<T> {
+  yield;
+  return work();
+}
+
 /** `Array.forEach`, a step for each item. */
 export function* visit<T>(items: Iterable<T>, work: (item: T) => unknown): Steps<void> {
   for (const item of items) {

@@ -1,10 +1,9 @@
 import { z } from 'zod';
 import type { Client } from '../../kube/client.ts';
 import { hasStatus, messageOf } from '../../kube/errors.ts';
-import { type Install, installName } from '../../kube/install.ts';
+import { type Install, groupObjectOf } from '../../kube/install.ts';
 import { CONFIG_MAPS, GROUPS } from '../../kube/resources.ts';
 import { GROUP_LABEL } from '../../policy/objects.ts';
-import { digest } from '../../routing/digest.ts';
 import { type Claim, type Contents, EMPTY } from './claims.ts';
 import { decode, encode } from './format.ts';
 
@@ -32,9 +31,7 @@ interface Options {
 
 /** One group's ledger, in a ConfigMap that the group owns. */
 export function createStore({ client, install, group, groupUid }: Options): Store {
-  // Both names may hold dashes, so joining them is not enough to tell two installs' ledgers apart.
-  const hash = digest(`${install.instance}/${group}`, 10);
-  const ref = { namespace: install.namespace, name: `${installName(install)}-ledger-${group}-${hash}` };
+  const ref = groupObjectOf(install, 'ledger', group);
   return {
     async read(known) {
       const found = await client.get(CONFIG_MAPS, ref, CALL);

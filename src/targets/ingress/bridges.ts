@@ -1,27 +1,33 @@
 import PQueue from 'p-queue';
 import { ENDPOINT_SLICES, SERVICES } from '../../kube/resources.ts';
-import type { EndpointSlice } from '../../policy/objects.ts';
-import { SERVICE_NAME_LABEL } from '../../policy/objects.ts';
+import { type EndpointSlice, SERVICE_NAME_LABEL } from '../../policy/objects.ts';
 import type { Backend } from '../../routing/route.ts';
-import type { SlicesOf } from '../target.ts';
+import { visit } from '../../routing/steps.ts';
+import type { Sources } from '../target.ts';
 import type { Manifest } from './model/compile.ts';
 import { slicesFor } from './model/slices.ts';
 import { type Place, Shelf } from './shelf.ts';
 
+interface Followed {
+  backend: Backend;
+  /** The source slices as they were last copied. Absent while a copy is under way, and after one has failed. */
+  copied?: EndpointSlice[];
+}
+
 /** The Services of the output namespace, and the copied slices behind them. */
 export class Bridges {
+  readonly #context: Place & Pick<Sources, 'slicesOf'>;
   readonly #services: Shelf;
   readonly #slices: Shelf;
-  readonly #slicesOf: SlicesOf;
-  /** By the bridge's name, with the source slices as they were last copied. */
-  readonly #followed = new Map<string, { backend: Backend; copied?: EndpointSlice[] }>();
+  /** By the bridge's name. */
+  readonly #followed = new Map<string, Followed>();
   /** An apply and an endpoint change may come at once. They take turns, a bridge at a time. */
   readonly #turns = new PQueue({ concurrency: 1 });
 
-  constructor(place: Place, slicesOf: SlicesOf) {
-    this.#services = new Shelf(place, SERVICES);
-    this.#slices = new Shelf(place, ENDPOINT_SLICES);
-    this.#slicesOf = slicesOf;
+  constructor(context: Place & Pick<Sources, 'slicesOf'>) {
+    this.#context = context;
+    this.#services = new Shelf(context, SERVICES);
+    this.#slices = new Shelf(context, ENDPOINT_SLICES);
   }
 
   async forget(): Promise<void> {
@@ -38,13 +44,15 @@ export class Bridges {
     await this.#services.put(service);
     if (!backend) return;
     if (this.#followed.get(name)?.backend.portName !== backend.portName) this.#followed.set(name, { backend });
-    await this.#copy(name);
+    if (this.#isBehind(name)) await this.#copy(name);
   }
 
   /** One bridge's failure is thrown only when the rest have had their turn. */
   async sync(): Promise<void> {
+    const behind: string[] = [];
+    await this.#context.pace(visit([...this.#followed.keys()], (name) => this.#isBehind(name) && behind.push(name)));
     const failures: unknown[] = [];
-    for (const name of this.#followed.keys()) await this.#copy(name).catch((error: unknown) => failures.push(error));
+    for (const name of behind) await this.#copy(name).catch((error: unknown) => failures.push(error));
     if (failures.length > 0) throw failures[0];
   }
 
@@ -57,17 +65,24 @@ export class Bridges {
     });
   }
 
+  #isBehind(bridge: string): boolean {
+    const { backend, copied } = this.#followed.get(bridge) ?? {};
+    if (!backend) return false;
+    const sources = this.#context.slicesOf(backend.namespace, backend.service);
+    return copied?.length !== sources.length || sources.some((slice) => !copied.includes(slice));
+  }
+
   async #copy(bridge: string): Promise<void> {
     await this.#turns.add(async () => {
       const followed = this.#followed.get(bridge);
-      if (!followed) return;
-      const { backend, copied } = followed;
-      const sources = this.#slicesOf(backend.namespace, backend.service);
-      if (copied?.length === sources.length && sources.every((slice) => copied.includes(slice))) return;
+      if (!followed || !this.#isBehind(bridge)) return;
+      const { backend } = followed;
+      const sources = this.#context.slicesOf(backend.namespace, backend.service);
+      followed.copied = undefined;
       const wanted = slicesFor(bridge, backend, sources);
       for (const slice of wanted) await this.#slices.put(slice);
       const names = new Set(wanted.map(({ metadata }) => metadata.name));
-      await this.#slices.prune(({ name, labels }) => labels[SERVICE_NAME_LABEL] !== bridge || names.has(name));
+      await this.#slices.prune(({ name }) => names.has(name), bridge);
       followed.copied = sources;
     });
   }

@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { MERGE } from '../../annotations/keys.ts';
-import { hasStatus, messageOf } from '../../kube/errors.ts';
 import { INGRESSES } from '../../kube/resources.ts';
 import { OUTPUT_LABEL } from '../../policy/objects.ts';
 import type { Outcome } from '../target.ts';
 import type { Manifest } from './model/compile.ts';
 import { isOurs, labelsOf } from './model/marks.ts';
 import { isSubset } from './model/subset.ts';
+import { refusalOf } from './refusals.ts';
 import { type Place, marked, storedSchema } from './shelf.ts';
 
 const RESULT = `${MERGE}result`;
@@ -23,10 +23,6 @@ const liveSchema = storedSchema.extend({
     })
     .prefault({}),
 });
-
-/** Whether the API server, or a webhook behind it, objects to the object itself. */
-export const isRefusal = (error: unknown): boolean =>
-  hasStatus(error, 400, 413, 422) || (hasStatus(error, 403) && /denied|exceeded quota/.test(messageOf(error)));
 
 /** The merged Ingress itself. */
 export class Output {
@@ -58,15 +54,9 @@ export class Output {
   }
 
   /** The server's words if it would refuse the manifest. It writes nothing. */
-  async objectionTo(manifest: Manifest): Promise<string | undefined> {
+  objectionTo(manifest: Manifest): Promise<string | undefined> {
     const { client, signal, scope } = this.#place;
-    try {
-      await client.apply(INGRESSES, this.#ref, marked(scope, manifest), { signal, dryRun: true });
-      return undefined;
-    } catch (error) {
-      if (isRefusal(error)) return messageOf(error).replace(/^[^:]*: \d+ /, '');
-      throw error;
-    }
+    return refusalOf(client.apply(INGRESSES, this.#ref, marked(scope, manifest), { signal, dryRun: true }));
   }
 
   /** By server-side apply, so that what the other controller adds stays. A failure leaves the live one as it was. */

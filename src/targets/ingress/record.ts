@@ -1,27 +1,25 @@
-import { gunzipSync, gzipSync } from 'node:zlib';
+import { promisify } from 'node:util';
+import { gunzip, gzip } from 'node:zlib';
 import { z } from 'zod';
-import type { Client } from '../../kube/client.ts';
-import { type Install, installName } from '../../kube/install.ts';
-import { CONFIG_MAPS } from '../../kube/resources.ts';
+import { type Install, groupObjectOf } from '../../kube/install.ts';
+import { CONFIG_MAPS, type Ref } from '../../kube/resources.ts';
 import type { Served } from '../../merge/definition.ts';
-import { digest, routeId } from '../../routing/digest.ts';
-import { type Route, keyOf } from '../../routing/route.ts';
+import type { Route } from '../../routing/route.ts';
+import { bySeniority, recordOf } from './model/seniority.ts';
+import type { Place } from './shelf.ts';
 
 const stored = z.object({ data: z.object({ version: z.literal('1') }), binaryData: z.object({ served: z.string() }) });
 const entries = z.array(z.tuple([z.string(), z.string()]));
 
 /** Who is being served, in a ConfigMap of the install's namespace: an annotation would hold too few routes. */
 export class ServedRecord {
-  readonly #client: Client;
-  readonly #signal: AbortSignal;
-  readonly #ref: { namespace: string; name: string };
-  #known: { text: string; exists: boolean } | undefined;
+  readonly #place: Place;
+  readonly #ref: Ref;
+  #known: { served: Served; exists: boolean } | undefined;
 
-  constructor(client: Client, signal: AbortSignal, install: Install, group: string) {
-    this.#client = client;
-    this.#signal = signal;
-    const name = `${installName(install)}-served-${group}-${digest(`${install.instance}/${group}`, 10)}`;
-    this.#ref = { namespace: install.namespace, name };
+  constructor(place: Place, install: Install) {
+    this.#place = place;
+    this.#ref = groupObjectOf(install, 'served', place.scope.group);
   }
 
   forget(): void {
@@ -29,41 +27,33 @@ export class ServedRecord {
   }
 
   async read(): Promise<Served> {
+    const { client, signal } = this.#place;
     if (!this.#known) {
-      const found = await this.#client.get(CONFIG_MAPS, this.#ref, { signal: this.#signal });
+      const found = await client.get(CONFIG_MAPS, this.#ref, { signal });
       const packed = found === undefined ? undefined : Buffer.from(stored.parse(found).binaryData.served, 'base64');
-      this.#known = { text: packed ? gunzipSync(packed).toString() : '[]', exists: packed !== undefined };
+      const text = packed ? (await promisify(gunzip)(packed)).toString() : '[]';
+      this.#known = { served: new Map(entries.parse(JSON.parse(text))), exists: packed !== undefined };
     }
-    return new Map(entries.parse(JSON.parse(this.#known.text)));
+    return this.#known.served;
   }
 
-  /** Those that have been served longest first. The record keeps that order. */
   async bySeniority(routes: Route[]): Promise<Route[]> {
-    const places = new Map(
-      Array.from(await this.read(), ([id, fragment], at) => [`${id} ${fragment.split('/')[0]}`, at]),
-    );
-    const placed = routes.map((route) => ({
-      route,
-      at: places.get(`${routeId(route)} ${route.namespace}`) ?? places.size,
-    }));
-    return placed.toSorted((a, b) => a.at - b.at).map(({ route }) => route);
+    return this.#place.pace(bySeniority(await this.read(), routes));
   }
 
   async write(routes: Route[]): Promise<void> {
-    const text = JSON.stringify((await this.bySeniority(routes)).map((route) => [routeId(route), keyOf(route)]));
-    if (text === this.#known?.text) return;
-    const object = {
-      metadata: this.#ref,
-      data: { version: '1' },
-      binaryData: { served: gzipSync(text).toString('base64') },
-    };
-    await this.#client[this.#known?.exists ? 'replace' : 'create'](CONFIG_MAPS, this.#ref, object, {
-      signal: this.#signal,
-    });
-    this.#known = { text, exists: true };
+    const { client, signal, pace } = this.#place;
+    const before = await this.read();
+    const served = await pace(recordOf(before, routes));
+    if (served === before) return;
+    const packed = await promisify(gzip)(JSON.stringify([...served]));
+    const object = { metadata: this.#ref, data: { version: '1' }, binaryData: { served: packed.toString('base64') } };
+    await client[this.#known?.exists ? 'replace' : 'create'](CONFIG_MAPS, this.#ref, object, { signal });
+    this.#known = { served, exists: true };
   }
 
   remove(): Promise<void> {
-    return this.#client.delete(CONFIG_MAPS, this.#ref, { signal: this.#signal });
+    const { client, signal } = this.#place;
+    return client.delete(CONFIG_MAPS, this.#ref, { signal });
   }
 }

@@ -1,10 +1,14 @@
 import { z } from 'zod';
 import type { Client } from '../../kube/client.ts';
 import type { Resource } from '../../kube/resources.ts';
+import { Multimap } from '../../policy/multimap.ts';
+import { SERVICE_NAME_LABEL } from '../../policy/objects.ts';
 import { digest } from '../../routing/digest.ts';
+import { type Pace, oneStep } from '../../routing/steps.ts';
 import type { Manifest } from './model/compile.ts';
 import { type Scope, isOurs, labelsOf } from './model/marks.ts';
 import { isSubset } from './model/subset.ts';
+import { NameTaken, isBarred } from './refusals.ts';
 
 /** A hash of what was last applied. Comparing fields would not show that one is no longer wanted. */
 const APPLIED = 'ingressbraid.io/applied';
@@ -20,12 +24,13 @@ export const storedSchema = z.looseObject({
   }),
 });
 
-export type Stored = z.output<typeof storedSchema>;
+type Stored = z.output<typeof storedSchema>;
 
 export interface Place {
   client: Client;
   signal: AbortSignal;
   scope: Scope;
+  pace: Pace;
 }
 
 /** The manifest as it is applied. */
@@ -35,14 +40,13 @@ export function marked(scope: Scope, manifest: Manifest): Manifest {
   return { ...manifest, metadata: { ...metadata, labels: { ...metadata.labels, ...labelsOf(scope) }, annotations } };
 }
 
-/** Somebody else's object has a name that Braid needs. */
-export class NameTaken extends Error {}
-
 /** One group's objects of one kind in the output namespace, as last read or written. */
 export class Shelf {
   readonly #place: Place;
   readonly #resource: Resource;
   #live: Map<string, Stored> | undefined;
+  /** For EndpointSlices: their names, by their Service. */
+  #byService = new Multimap<string>();
 
   constructor(place: Place, resource: Resource) {
     this.#place = place;
@@ -55,8 +59,8 @@ export class Shelf {
 
   /** Writes only if it differs. */
   async put(manifest: Manifest): Promise<void> {
-    const { client, signal, scope } = this.#place;
-    const wanted = marked(scope, manifest);
+    const { client, signal, scope, pace } = this.#place;
+    const wanted = await pace(oneStep(() => marked(scope, manifest)));
     const ref = { namespace: scope.namespace, name: wanted.metadata.name };
     const live = await this.#read();
     if (isSubset(wanted, live.get(ref.name))) return;
@@ -65,17 +69,38 @@ export class Shelf {
     if (other && !isOurs(scope, storedSchema.parse(other).metadata.labels)) {
       throw new NameTaken(`${this.#resource.kind} ${ref.namespace}/${ref.name} exists, and is not Braid's`);
     }
-    live.set(ref.name, storedSchema.parse(await client.apply(this.#resource, ref, wanted, { signal })));
+    this.#note(live, await this.#sure(client.apply(this.#resource, ref, wanted, { signal })));
   }
 
-  async prune(keep: (metadata: Stored['metadata']) => boolean): Promise<void> {
+  /** With `service`, it looks only at the slices of that Service. */
+  async prune(keep: (metadata: Stored['metadata']) => boolean, service?: string): Promise<void> {
     const { client, signal, scope } = this.#place;
     const live = await this.#read();
-    for (const [name, { metadata }] of live) {
-      if (keep(metadata)) continue;
-      await client.delete(this.#resource, { namespace: scope.namespace, name, uid: metadata.uid }, { signal });
+    for (const name of service === undefined ? live.keys() : this.#byService.get(service)) {
+      const metadata = live.get(name)?.metadata;
+      if (!metadata || keep(metadata)) continue;
+      const ref = { namespace: scope.namespace, name, uid: metadata.uid };
+      await this.#sure(client.delete(this.#resource, ref, { signal }));
       live.delete(name);
+      this.#byService.delete(metadata.labels[SERVICE_NAME_LABEL] ?? '', name);
     }
+  }
+
+  /** A write that failed, and was not refused, may have happened all the same. */
+  async #sure<T>(write: Promise<T>): Promise<T> {
+    try {
+      return await write;
+    } catch (error) {
+      if (!isBarred(error)) this.forget();
+      throw error;
+    }
+  }
+
+  #note(live: Map<string, Stored>, object: unknown): void {
+    const stored = storedSchema.parse(object);
+    const { name, labels } = stored.metadata;
+    live.set(name, stored);
+    if (labels[SERVICE_NAME_LABEL]) this.#byService.add(labels[SERVICE_NAME_LABEL], name);
   }
 
   async #read(): Promise<Map<string, Stored>> {
@@ -85,12 +110,13 @@ export class Shelf {
       .map(([key, value]) => `${key}=${value}`)
       .join(',');
     const live = new Map<string, Stored>();
+    this.#byService = new Multimap();
     for await (const { items } of client.list(
       this.#resource,
       { namespace: scope.namespace, labelSelector },
       { signal },
     )) {
-      for (const stored of items.map((item) => storedSchema.parse(item))) live.set(stored.metadata.name, stored);
+      for (const item of items) this.#note(live, item);
     }
     return (this.#live = live);
   }

@@ -1,11 +1,11 @@
-// The merged-Ingress target: one `Merged` for each group, for as long as this replica leads.
+// The merged-Ingress target: one `MergedIngress` for each group, for as long as this replica leads.
 import type { Client } from '../../kube/client.ts';
 import type { Install } from '../../kube/install.ts';
 import type { Group } from '../../policy/group.ts';
 import type { Sources, Target } from '../target.ts';
 import type { Dialect } from './dialect.ts';
 import { GCE } from './gce.ts';
-import { Merged } from './merged.ts';
+import { MergedIngress } from './merged.ts';
 import { PLAIN } from './model/compile.ts';
 import { scopeOf, settingsOf } from './model/marks.ts';
 
@@ -29,15 +29,16 @@ const refusing = (reason: string, message: string): Awaited<ReturnType<Target['o
 });
 
 export function createIngressTarget(options: Options): Target {
-  const outputs = new Map<string, Merged>();
+  const outputs = new Map<string, MergedIngress>();
 
   // Elsewhere it has no rights, and would not hear of the output's address.
   const isWithinReach = (group: Group) => options.namespaces?.includes(settingsOf(group).namespace) ?? true;
 
-  function mergedOf(group: Group): Merged {
+  function mergedOf(group: Group): MergedIngress {
     const { uid } = group.metadata;
     const scope = scopeOf(options.install.instance, group);
-    const merged = outputs.get(uid) ?? new Merged({ ...options, scope, dialect: DIALECTS[settingsOf(group).profile] });
+    const dialect = DIALECTS[settingsOf(group).profile];
+    const merged = outputs.get(uid) ?? new MergedIngress({ ...options, scope, dialect }, options.install);
     outputs.set(uid, merged);
     return merged;
   }

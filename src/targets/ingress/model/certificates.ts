@@ -4,6 +4,7 @@ import type { Secret } from '../../../policy/objects.ts';
 import { quote } from '../../../policy/problems.ts';
 import type { Host } from '../../../routing/host.ts';
 import { type Route, keyOf } from '../../../routing/route.ts';
+import type { Steps } from '../../../routing/steps.ts';
 import { chargeSecret } from '../../charges.ts';
 import type { Report } from '../../report.ts';
 import type { Manifest } from './compile.ts';
@@ -40,15 +41,16 @@ export interface Certificates {
 }
 
 /** `routes` has those that have been served longest first: of two certificates for a host, the first stays. */
-export function certificatesOf(
+export function* certificatesOf(
   scope: Scope,
   routes: Route[],
   secrets: Map<string, Secret | string>,
   report: Report,
-): Certificates {
+): Steps<Certificates> {
   const result: Certificates = { tls: new Map(), copies: new Map() };
   const holders = new Map<Host, { route: Route; certificate?: string }>();
   for (const route of routes) {
+    yield;
     const [source, name = '', hosts = []] = [sourceOf(route), route.tls?.secret, route.tls?.hosts];
     if (!source) continue;
     const secret = route.namespace === scope.namespace ? undefined : (secrets.get(source) ?? 'missing');

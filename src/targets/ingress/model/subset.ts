@@ -8,5 +8,5 @@ export function isSubset(wanted: unknown, live: unknown): boolean {
     return wanted.length === stored.length && wanted.every((item, at) => isSubset(item, stored[at]));
   }
   if (!isRecord(wanted)) return wanted === (live ?? '');
-  return Object.entries(wanted).every(([key, value]) => isSubset(value, isRecord(live) ? live[key] : undefined));
+  return Object.keys(wanted).every((key) => isSubset(wanted[key], isRecord(live) ? live[key] : undefined));
 }
