@@ -1,18 +1,17 @@
 import { matchKey } from '../routing/match.ts';
 import { RouteIndex } from '../routing/route-index.ts';
 import { type Route, type Stake, keyOf } from '../routing/route.ts';
-import { overrunsOf } from './budget.ts';
 import type { Cluster } from './cluster.ts';
 import { findConflict, findOverlap, twinsOf } from './conflicts.ts';
 import { type Fragment, readFragment } from './fragment.ts';
 import type { Holdings } from './holdings.ts';
+import { judgeBudget } from './judge-budget.ts';
 import { isShadowed, membership, namedGroup } from './membership.ts';
-import { CLAIM_SECONDS, conflicting, duplicate, groupIsGoing, hostInOtherGroup, overrun } from './messages.ts';
+import { conflicting, duplicate, groupIsGoing, hostInOtherGroup } from './messages.ts';
 import type { Ingress } from './objects.ts';
 import { breachesOf, onlyWarns } from './policy.ts';
 import { type Findings, type Problem, distinct, identityOf, unserved } from './problems.ts';
 import { type Certificates, tlsConflicts } from './tls.ts';
-import { Usage } from './usage.ts';
 import { writtenRoutes } from './written-routes.ts';
 
 export interface Review {
@@ -58,49 +57,6 @@ function judgeStray(cluster: Cluster, { ingress, stored }: Review, problem: Prob
   const had = new Set(wasLost ? matchesOf(stored) : []);
   const allowed = Boolean(wasLost) && matchesOf(ingress).every((key) => had.has(key));
   return { allowed, problems: allowed ? [] : [problem], warnings: allowed ? [problem] : [], claim: [], holders: [] };
-}
-
-function judgeBudget({ holdings, fragment, before, claims }: Case): Problem[] {
-  const { namespace } = fragment.ingress.metadata;
-  // The cluster's copy of this Ingress may be older or newer than the one that the update replaces.
-  const others = new Usage(holdings.usage).remove(holdings.counted(namespace, fragment.key));
-  const had = before ? holdings.countable(before) : [];
-  const wants = before ? holdings.countable(fragment) : fragment.routes;
-  const overruns = (base: Usage) =>
-    overrunsOf(holdings.policy, namespace, new Usage(base).add(had), new Usage(base).add(wants));
-
-  // A new route is free when another fragment has the same match. While the namespace has claims in flight, that
-  // fragment may be about to give it up, or never be stored, so it is no proof that this one uses no more.
-  const unsure = claims.some((claim) => claim.namespace === namespace);
-  const kept = new Set(had.map(({ key }) => key));
-  const atWorst = wants.map((route) =>
-    unsure && !kept.has(route.key) ? { ...route, key: `new ${route.key}` } : route,
-  );
-  const all = new Usage(others).add(claims);
-  const growing = overrunsOf(holdings.policy, namespace, new Usage(all).add(had), new Usage(all).add(atWorst));
-  const refusing = growing
-    .map((use) => (use.resource ? use : { ...use, after: new Usage(all).add(wants).routes(namespace) }))
-    // Removing a host makes its challenges count, and removing routes always passes.
-    .filter(({ resource, after, limit }) => after > limit && (resource || wants.some(({ key }) => !kept.has(key))));
-
-  return refusing.map((use) => {
-    const users = new Map(
-      holdings.fragmentsIn(namespace).map(({ key }) => [key, holdings.counted(namespace, key).length]),
-    );
-    for (const claim of claims) {
-      const key = `${keyOf(claim)}, being admitted`;
-      if (claim.namespace === namespace) users.set(key, (users.get(key) ?? 0) + 1);
-    }
-    const found = overrun(
-      holdings.policy,
-      namespace,
-      use,
-      [...users].filter(([, routes]) => routes > 0),
-    );
-    if (overruns(others).some(({ resource }) => resource === use.resource)) return found;
-    const retry = `Some of that is being claimed right now: if it is not stored, retry in ${CLAIM_SECONDS} seconds.`;
-    return { ...found, message: `${found.message} ${retry}` };
-  });
 }
 
 /** What is worth knowing about a new route that nothing refuses. */

@@ -32,6 +32,16 @@ t.test('no interleaving stores a conflict, passes a quota or holds a route for g
   t.ok(total > 5 * SEEDS.length, `${total} writes were stored`);
 });
 
+t.test('nor does one put more into a group than it holds', async (t) => {
+  let total = 0;
+  for (const seed of SEEDS.slice(0, 30)) {
+    const { fault, stored } = await simulate(seed, { capacity: 2 });
+    if (fault) t.fail(`seed ${seed}: ${fault}`);
+    total += stored;
+  }
+  t.ok(total > 5 * 30, `${total} writes were stored`);
+});
+
 t.test('without the floor, the simulation finds a double winner', async (t) => {
   let fault;
   for (const seed of SEEDS) fault ??= (await simulate(seed, { keepFloor: false })).fault;

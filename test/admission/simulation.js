@@ -15,7 +15,7 @@ const COMMIT_MS = 34_000;
 const GROUP_KEY = 'ingressbraid.io/group';
 
 /** What is wrong with these stored objects, worked out without the verdict. */
-function faultIn(objects) {
+function faultIn(objects, capacity) {
   const routes = objects.flatMap(({ metadata: { namespace, annotations }, spec }) =>
     spec.rules.map(({ http }) => ({ namespace, group: annotations[GROUP_KEY], path: http.paths[0].path })),
   );
@@ -24,12 +24,13 @@ function faultIn(objects) {
     if (near.some((other) => other.namespace !== namespace && other.path.startsWith(path))) return `two hold ${path}`;
     const own = new Set(near.filter((other) => other.namespace === namespace).map((other) => other.path));
     if (own.size > QUOTA) return `${namespace} is over its quota`;
+    if (new Set(near.map((other) => other.path)).size > capacity) return `${group} is over its capacity`;
   }
   return undefined;
 }
 
 /** Gives `{fault, stored}`: the first broken promise, if any, and how many writes were stored. */
-export async function simulate(seed, { steps = 500, keepFloor = true, confined = () => false } = {}) {
+export async function simulate(seed, { steps = 500, keepFloor = true, confined = () => false, capacity = 100 } = {}) {
   let state = seed;
   const below = (bound) => Math.floor(((state = (Math.imul(state, 1664525) + 1013904223) >>> 0) / 2 ** 32) * bound);
   const pick = (list) => list[below(list.length)];
@@ -47,7 +48,8 @@ export async function simulate(seed, { steps = 500, keepFloor = true, confined =
 
   function startReplica() {
     const { cluster, group } = world(null);
-    for (const name of GROUPS) group(name, { quota: { rulesPerNamespace: QUOTA } });
+    for (const name of GROUPS)
+      group(name, { quota: { rulesPerNamespace: QUOTA }, alb: { limits: { rules: capacity } } });
     const deleted = new Set();
     // A confined replica has a watch for each namespace, whose version moves only with that namespace's events.
     const isConfined = confined(below);
@@ -160,7 +162,7 @@ export async function simulate(seed, { steps = 500, keepFloor = true, confined =
   for (let step = 0; step < steps; step++) {
     pick(actions)();
     await turn();
-    const fault = faultIn([...objects.values()]);
+    const fault = faultIn([...objects.values()], capacity);
     if (fault) return { fault, stored };
   }
 

@@ -165,6 +165,21 @@ t.test('claims in flight conflict across namespaces, count toward the quota, and
   t.strictSame(codes([...judge('a/other', 'x.com/a'), ...judge('a/web', 'x.com/b')]), []);
 });
 
+t.test("a duplicate is not free while a claim may have taken its twin's room", async (t) => {
+  const w = world({ alb: { limits: { rules: 2 } } });
+  w.store('a/web', 'x.com/a');
+  w.store('b/web', 'x.com/b');
+  const judge = (claims, key, routes) =>
+    verdict(w.cluster, { ingress: ingress(key, routes), stored: w.cluster.ingress(key), claims });
+  const claimOf = (...args) => judge([], ...args).claim;
+  const full = [{ code: 'GroupFull', message: /uses 2 of its 2 rules, and this needs 1 more.*retry in 60 seconds/ }];
+  t.match(judge(claimOf('a/web', 'x.com/c'), 'a/new', 'x.com/a').problems, full, 'the twin is being edited away');
+  const rival = claimOf('c/web', 'x.com/c');
+  t.match(judge(rival, 'a/new', 'x.com/a').problems, full, 'another replica saw it deleted, and gave its room away');
+  t.ok(judge(rival, 'a/web', 'x.com/d').allowed, 'a swap takes no room');
+  t.ok(judge(claimOf('b/new', 'x.com/b'), 'a/new', 'x.com/a').allowed, 'nor do two renames at once');
+});
+
 t.test('whatever the webhook admits, the merge serves whole and within the quota', (t) => {
   const route = fc.tuple(
     fc.constantFrom('', 'a.x.com', '*.x.com'),
