@@ -29,7 +29,7 @@ export function feed(caches: Caches, cluster: Cluster, slices: SliceIndex, aggre
   caches.ingresses.follow((_, now, before) =>
     aggregator.changed([(now ?? before)?.metadata.labels[OUTPUT_LABEL] ?? []].flat()),
   );
-  caches.slices.follow((key, now, before) => {
-    for (const service of slices.update(key, now, before)) aggregator.endpointsChanged(service);
+  caches.slices.follow((_, now, before) => {
+    for (const service of slices.update(now, before)) aggregator.endpointsChanged(service);
   });
 }

@@ -4,20 +4,22 @@ const serviceOf = ({ metadata }: EndpointSlice) => `${metadata.namespace}/${meta
 
 /** EndpointSlices by their Service. */
 export class SliceIndex {
-  readonly #byService = new Map<string, Map<string, EndpointSlice>>();
+  /** A list is replaced and never changed, so one that was handed out stays as it was. */
+  readonly #byService = new Map<string, EndpointSlice[]>();
 
   of(namespace: string, service: string): EndpointSlice[] {
-    return [...(this.#byService.get(`${namespace}/${service}`)?.values() ?? [])];
+    return this.#byService.get(`${namespace}/${service}`) ?? [];
   }
 
   /** Returns the Services (`namespace/name`) that it concerns: two, when a slice is relabelled. */
-  update(key: string, now: EndpointSlice | undefined, before: EndpointSlice | undefined): string[] {
-    if (before) {
-      const slices = this.#byService.get(serviceOf(before));
-      slices?.delete(key);
-      if (slices?.size === 0) this.#byService.delete(serviceOf(before));
+  update(now: EndpointSlice | undefined, before: EndpointSlice | undefined): string[] {
+    const services = [...new Set([now, before].flatMap((slice) => (slice ? [serviceOf(slice)] : [])))];
+    for (const service of services) {
+      const others = this.#byService.get(service)?.filter((slice) => slice !== before) ?? [];
+      const all = others.concat(now && serviceOf(now) === service ? [now] : []);
+      if (all.length > 0) this.#byService.set(service, all);
+      else this.#byService.delete(service);
     }
-    if (now) this.#byService.set(serviceOf(now), (this.#byService.get(serviceOf(now)) ?? new Map()).set(key, now));
-    return [...new Set([now, before].flatMap((slice) => (slice ? [serviceOf(slice)] : [])))];
+    return services;
   }
 }

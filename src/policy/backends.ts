@@ -78,7 +78,10 @@ function annotationsOf(scope: BackendScope, name: string, field: string, service
       delete settings.healthCheck.port;
     } else if (settings.targetType === 'instance' && port.nodePort) settings.healthCheck.port = port.nodePort;
   }
-  return { settings, suffix: suffixOf(settings), auth: readAuth(guard), unguarded: closed || lost || guard.failed };
+  const suffix = suffixOf(settings);
+  // Most backends have the usual settings, and share one copy of them.
+  const kept = settings && (suffix ? settings : DEFAULT_BACKEND_SETTINGS);
+  return { settings: kept, suffix, auth: readAuth(guard), unguarded: closed || lost || guard.failed };
 }
 
 /** Undefined if it cannot be served, which is noted. */

@@ -1,17 +1,22 @@
-/** Sets by key, with no empty ones left behind. */
+/** Sets by key, with no empty ones left behind. A value must not be a Set itself. */
 export class Multimap<V> {
-  readonly #sets = new Map<string, Set<V>>();
+  /** Most keys have one value, and a Set of one takes 200 bytes. */
+  readonly #values = new Map<string, V | Set<V>>();
 
   get(key: string): V[] {
-    return [...(this.#sets.get(key) ?? [])];
+    const known = this.#values.get(key) ?? new Set<V>();
+    return known instanceof Set ? [...known] : [known];
   }
 
   add(key: string, value: V): void {
-    this.#sets.set(key, (this.#sets.get(key) ?? new Set<V>()).add(value));
+    const known = this.#values.get(key) ?? value;
+    if (known instanceof Set) known.add(value);
+    else this.#values.set(key, known === value ? value : new Set([known, value]));
   }
 
   delete(key: string, value: V): void {
-    const set = this.#sets.get(key);
-    if (set?.delete(value) && set.size === 0) this.#sets.delete(key);
+    const known = this.#values.get(key);
+    const wasLast = known instanceof Set ? known.delete(value) && known.size === 0 : known === value;
+    if (wasLast) this.#values.delete(key);
   }
 }

@@ -3,6 +3,9 @@ import type { Demand, Stake } from '../routing/route.ts';
 /** A certificate for a name and its wildcard, or a renewal beside a retry, needs two challenges at once. */
 const FREE_SOLVERS_PER_HOST = 2;
 
+/** Joined, a name is one string. From a template it stays a tree of its parts, three times as large. */
+const nameOf = (...parts: (string | number)[]): string => parts.join(' ');
+
 /**
  * What a group's routes use of each namespace's quota and of the target's limits, kept up as routes come and go.
  * One made over a `base` starts from it and never changes it, which makes "what if" cost only the change.
@@ -47,10 +50,10 @@ export class Usage {
   }
 
   #count({ namespace, key, match, solver, demands }: Stake, by: 1 | -1): void {
-    if (this.#share(`match ${namespace} ${key}`, by)) {
+    if (this.#share(nameOf('match', namespace, key), by)) {
       const where = `${namespace} ${match.host}`;
       const before = this.#charge(where);
-      this.#bump(`${solver ? 'solvers' : 'plain'} ${where}`, by);
+      this.#bump(nameOf(solver ? 'solvers' : 'plain', where), by);
       this.#bump(`routes ${namespace}`, this.#charge(where) - before);
     }
     this.#demand(demands, by);
@@ -58,7 +61,7 @@ export class Usage {
 
   #demand(demands: Demand[], by: 1 | -1): void {
     for (const demand of demands) {
-      const name = `demand ${demand.resource} ${demand.amount} ${demand.key}`;
+      const name = nameOf('demand', demand.resource, demand.amount, demand.key);
       if (this.#share(name, by)) this.#bump(`used ${demand.resource}`, by * demand.amount);
     }
   }

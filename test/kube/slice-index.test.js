@@ -6,10 +6,10 @@ const slice = (service) => ({ metadata: { namespace: 'a', labels: { 'kubernetes.
 t.test('a relabelled slice leaves one Service and joins the other', async (t) => {
   const index = new SliceIndex();
   const [one, two, moved] = [slice('web'), slice('web'), slice('api')];
-  t.strictSame(index.update('a/one', one), ['a/web']);
-  index.update('a/two', two);
-  t.strictSame(index.update('a/one', moved, one), ['a/api', 'a/web']);
+  t.strictSame(index.update(one), ['a/web']);
+  index.update(two);
+  t.strictSame(index.update(moved, one), ['a/api', 'a/web']);
   t.strictSame([index.of('a', 'web'), index.of('a', 'api'), index.of('b', 'web')], [[two], [moved], []]);
-  t.strictSame(index.update('a/two', undefined, two), ['a/web']);
+  t.strictSame(index.update(undefined, two), ['a/web']);
   t.strictSame(index.of('a', 'web'), []);
 });

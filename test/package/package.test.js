@@ -170,10 +170,11 @@ t.test("the Dockerfile's steps and entry point", async (t) => {
   );
 
   await runOrThrow('chmod', ['-R', 'a-w', root]);
-  const [program, script] = JSON.parse(ENTRYPOINT);
+  const [program, ...flags] = JSON.parse(ENTRYPOINT);
+  const script = flags.pop();
   t.equal(program, 'node');
   const node = await nodeAs(USER);
   const write = await run(node[0], [...node.slice(1), '-e', 'fs.writeFileSync("probe", "")'], { cwd });
   t.match(write.stderr, /EACCES/, 'it cannot write to its folder');
-  await works(t, [...node, join(root, script)], { cwd, env });
+  await works(t, [...node, ...flags, join(root, script)], { cwd, env });
 });

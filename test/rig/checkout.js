@@ -11,6 +11,12 @@ export const inCheckout = (...parts) => join(root, ...parts);
 
 export const BRAID = inCheckout('dist/cli/main.js');
 
+/** What the image gives Node, between the program and the script. */
+export const NODE_FLAGS = JSON.parse(/^ENTRYPOINT (.*)/m.exec(readFileSync(inCheckout('Dockerfile'), 'utf8'))[1]).slice(
+  1,
+  -1,
+);
+
 const readJson = (path) => JSON.parse(readFileSync(inCheckout(path), 'utf8'));
 
 function packagesAreInstalled() {

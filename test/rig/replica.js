@@ -1,12 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { BRAID } from './checkout.js';
+import { BRAID, NODE_FLAGS } from './checkout.js';
 import { freePort } from './ports.js';
 import { startProcess } from './processes.js';
 
 /** One Braid process, not yet started, with a readiness probe. Its ports and its log outlast restarts. */
 export async function createReplica({ args, nodeArgs = [], env, logFile }) {
   const [port, healthPort] = [await freePort(), await freePort()];
-  const allArgs = [...nodeArgs, BRAID, ...args, '--bind=127.0.0.1', `--port=${port}`, `--health-port=${healthPort}`];
+  const allArgs = [
+    ...NODE_FLAGS,
+    ...nodeArgs,
+    BRAID,
+    ...args,
+    '--bind=127.0.0.1',
+    `--port=${port}`,
+    `--health-port=${healthPort}`,
+  ];
   let current;
 
   async function probe(life) {
