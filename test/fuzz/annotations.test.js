@@ -1,0 +1,63 @@
+import assert from 'node:assert/strict';
+import fc from 'fast-check';
+import t from 'tap';
+import { covers } from '../../src/annotations/controllers.ts';
+import { inferAlb } from '../../src/annotations/inference.ts';
+import { NAMING_ANNOTATIONS } from '../../src/annotations/keys.ts';
+import { TABLE } from '../../src/annotations/table.ts';
+import { albSettings } from '../../src/policy/alb-settings.ts';
+import { PROBLEM_ANNOTATION, ingressSchema } from '../../src/policy/objects.ts';
+import { CODES, printable } from '../../src/policy/problems.ts';
+import { verdict } from '../../src/policy/verdict.ts';
+import { world } from '../policy/world.js';
+import { fuzz } from './check.js';
+import { GROUPS, SAMPLES, annotations, manifest } from './fragments.js';
+
+function setUp(group, onIngress, onService) {
+  const w = world(null);
+  w.group(group, GROUPS[group]);
+  w.service('a/web', { ports: [{ name: 'http', port: 80, nodePort: 30_080 }] }, onService);
+  const ingress = ingressSchema.parse(manifest('a', group, onIngress));
+  return { w, ingress, judged: verdict(w.cluster, { ingress }) };
+}
+
+t.test('the samples are valid, and have every key that is honoured', async (t) => {
+  t.strictSame(
+    SAMPLES.flatMap((sample) => setUp('alb', sample).judged.problems),
+    [],
+  );
+  const keys = [...SAMPLES.flatMap(Object.keys), ...NAMING_ANNOTATIONS, PROBLEM_ANNOTATION];
+  const missed = [...TABLE].filter(([name, { kind }]) => kind === 'honoured' && !keys.some((key) => covers(name, key)));
+  t.strictSame(missed, []);
+});
+
+const groups = fc.constantFrom('alb', 'alb', ...Object.keys(GROUPS));
+
+t.test('whatever annotations say, the verdict is printable, and the stored Ingress merges and can be edited', (t) =>
+  fuzz(
+    t,
+    1000,
+    fc.property(groups, annotations, fc.option(annotations, { freq: 2 }), (group, onIngress, onService) => {
+      const { w, ingress, judged } = setUp(group, onIngress, onService);
+      assert.equal(judged.allowed, judged.problems.length === 0);
+      for (const { code, field, message } of [...judged.problems, ...judged.warnings]) {
+        assert.ok(code in CODES);
+        assert.equal(printable(field + message), field + message);
+      }
+      w.store(ingress);
+      assert.deepEqual(verdict(w.cluster, { ingress, stored: ingress }).problems, []);
+      const { fragments } = w.serve(group);
+      if (judged.allowed) assert.ok(fragments[0].serving);
+    }),
+  ),
+);
+
+t.test('whatever annotations say, the group that is inferred from them is valid', (t) =>
+  fuzz(
+    t,
+    300,
+    fc.property(fc.array(annotations, { maxLength: 3 }), fc.boolean(), (members, tls) => {
+      albSettings.parse(inferAlb(members, tls));
+    }),
+  ),
+);
