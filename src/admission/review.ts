@@ -2,7 +2,7 @@
 import jsonPatch from 'fast-json-patch';
 import { z } from 'zod';
 import { GROUP_LABEL, ingressSchema, type Ingress } from '../policy/objects.ts';
-import { lineOf, problem, shorten, type Problem } from '../policy/problems.ts';
+import { distinct, lineOf, problem, shorten, type Problem } from '../policy/problems.ts';
 
 export const reviewSchema = z.object({
   apiVersion: z.literal('admission.k8s.io/v1'),
@@ -43,7 +43,8 @@ export const createsPod = ({ kind, operation, subResource }: ReviewRequest): boo
 /** The change, or why the object cannot be read. */
 export function changeOf({ object, oldObject, namespace, dryRun }: ReviewRequest): Change | Problem[] {
   const { data: ingress, error } = ingressSchema.safeParse(object);
-  if (error) return error.issues.map(({ path, message }) => problem('Invalid', z.core.toDotPath(path), message));
+  if (error)
+    return distinct(error.issues.map(({ path, message }) => problem('Invalid', z.core.toDotPath(path), message)));
   const stored = ingressSchema.safeParse(oldObject).data;
   for (const each of [ingress, stored]) if (each) each.metadata.namespace ||= namespace;
   return { ingress, stored, dryRun };

@@ -6,7 +6,7 @@ import { FALSE, SERVICE_PREFIXES, guardOf, isBookkeeping } from './controllers.t
 import { BRAID, LBC, MERGE, annotationField } from './keys.ts';
 import type { Annotated } from './reader.ts';
 import { treatmentOf } from './table.ts';
-import { list, sortedSet } from './values.ts';
+import { MOST_CERTIFICATES, list, sortedSet } from './values.ts';
 
 export const MANAGED_CERTIFICATES = 'networking.gke.io/managed-certificates';
 const ALLOW_HTTP = 'kubernetes.io/ingress.allow-http';
@@ -42,6 +42,11 @@ export function fateOf(key: string): Fate | undefined {
 
 function readCertificateNames(value: string, findings: Findings): string[] {
   const names = sortedSet(list.parse(value));
+  if (names.length > MOST_CERTIFICATES) {
+    const message = `${MANAGED_CERTIFICATES} has more than ${MOST_CERTIFICATES} names, which no load balancer holds. List fewer.`;
+    findings.problems.push(problem('Invalid', annotationField(MANAGED_CERTIFICATES), message));
+    return [];
+  }
   const bad = names.filter((name) => !OBJECT_NAME.test(name));
   if (bad.length > 0) {
     const message = `${MANAGED_CERTIFICATES} has ${listOf(bad.map(quote))}, which cannot be an object's name. List ManagedCertificates of this namespace, with commas between them.`;

@@ -11,6 +11,8 @@ export interface Annotated {
   annotations: Record<string, string>;
 }
 
+type Parsed = Map<z.ZodType, Map<string, z.ZodSafeParseResult<unknown>>>;
+
 /** Reads the AWS Load Balancer Controller's keys, by their names without the prefix. A Service's value wins. */
 export class Reader {
   /** Something that was read through this reader is at fault. */
@@ -18,8 +20,16 @@ export class Reader {
   readonly #annotations: Record<string, string>;
   readonly #findings: Findings;
   readonly #service: Annotated | undefined;
+  /** Shared with its forks, since a thousand backends can each ask for one long value. */
+  readonly #parsed: Parsed;
 
-  constructor(annotations: Record<string, string>, findings: Findings, service?: Annotated) {
+  constructor(
+    annotations: Record<string, string>,
+    findings: Findings,
+    service?: Annotated,
+    parsed: Parsed = new Map(),
+  ) {
+    this.#parsed = parsed;
     this.#annotations = annotations;
     this.#findings = findings;
     this.#service = service;
@@ -27,7 +37,7 @@ export class Reader {
 
   /** A reader of the same Ingress, with a `failed` of its own. */
   fork(service?: Annotated): Reader {
-    return new Reader(this.#annotations, this.#findings, service);
+    return new Reader(this.#annotations, this.#findings, service, this.#parsed);
   }
 
   text(name: string): string | undefined {
@@ -52,7 +62,7 @@ export class Reader {
     if (text === undefined) return undefined;
     if (text.length > MOST_CHARACTERS)
       return this.refuse('Invalid', name, `is longer than ${MOST_CHARACTERS} characters. Shorten it.`);
-    const { data, error } = schema.safeParse(text);
+    const { data, error } = this.#parse(text, schema);
     const issue = error?.issues[0];
     if (!issue) return data;
     // Without indexes, so that the problem stays the same one when a list is reordered.
@@ -65,5 +75,13 @@ export class Reader {
     return this.text(name) === undefined
       ? this.refuse('Invalid', name, `is not set, and ${by} needs it. Add it.`)
       : this.read(name, schema);
+  }
+
+  #parse<T>(text: string, schema: z.ZodType<T>): z.ZodSafeParseResult<T> {
+    const byText = this.#parsed.get(schema) ?? new Map<string, z.ZodSafeParseResult<unknown>>();
+    const result = byText.get(text) ?? schema.safeParse(text);
+    this.#parsed.set(schema, byText.set(text, result));
+    // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- it is kept under the schema that made it
+    return result as z.ZodSafeParseResult<T>;
   }
 }

@@ -5,7 +5,7 @@ import { contactOf, nameOf } from '../policy/messages.ts';
 import { listOf } from '../policy/problems.ts';
 import type { Serving } from '../routing/serving.ts';
 import type { Reader } from './reader.ts';
-import { cidr, cidrContains, json, list, port, sortedSet, tags } from './values.ts';
+import { MOST_CERTIFICATES, cidr, cidrContains, json, list, port, sortedSet, tags } from './values.ts';
 
 export const listenPorts = json(z.array(z.partialRecord(z.enum(['HTTP', 'HTTPS']), port)))
   .transform((entries) =>
@@ -14,7 +14,9 @@ export const listenPorts = json(z.array(z.partialRecord(z.enum(['HTTP', 'HTTPS']
   .refine((all) => all.length > 0, 'expected at least one port');
 
 const certificates = list.pipe(
-  z.array(z.string().regex(/^arn:[-\w]+:(acm|iam):[!-~]{1,240}$/, "expected a certificate's ARN")).max(100),
+  z
+    .array(z.string().regex(/^arn:[-\w]+:(acm|iam):[!-~]{1,240}$/, "expected a certificate's ARN"))
+    .max(MOST_CERTIFICATES),
 );
 const cidrs = list.pipe(z.array(cidr).max(100)).transform(sortedSet);
 

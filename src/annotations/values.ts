@@ -82,6 +82,9 @@ export function cidrContains(outer: string, inner: string): boolean {
 
 const TAG_TEXT = /^[\p{L}\p{Z}\p{N}_.:/=+\-@]*$/u;
 
+/** In one annotation. Each is counted for each route. */
+export const MOST_CERTIFICATES = 100;
+
 export const MOST_TAGS = 30;
 
 export const tags = map

@@ -1,9 +1,10 @@
-import type { PathIndex } from '../routing/path-index.ts';
-import { CATCH_ALL, type Path, isBroad } from '../routing/path.ts';
+import type { Meter } from '../routing/meter.ts';
+import type { PathIndex, Search } from '../routing/path-index.ts';
+import { isBroad, isCatchAll, startOf } from '../routing/path.ts';
 import type { RouteIndex } from '../routing/route-index.ts';
 import type { Stake } from '../routing/route.ts';
 import type { Policy } from './policy.ts';
-import { governorOf } from './reservations.ts';
+import { type Reservation, governorOf } from './reservations.ts';
 import { type Clash, clashOf } from './sharing.ts';
 
 export interface Conflict {
@@ -11,58 +12,96 @@ export interface Conflict {
   holder: Stake;
 }
 
-function* near(shelf: PathIndex<Stake> | undefined, path: Path): Generator<Stake> {
-  if (!shelf) return;
-  yield* shelf.around(path);
-  yield* shelf.inside(path);
-}
+/** Looks routes up in an index, which must not change meanwhile. Once the meter is spent, it finds nothing more. */
+export class Rivals {
+  readonly #policy: Policy;
+  readonly #index: RouteIndex<Stake>;
+  readonly #meter: Meter | undefined;
+  readonly #governors = new Map<Stake, Reservation | undefined>();
+  /** With sharing `Host`: for each host and namespace, the reservations under which no other namespace has it. */
+  readonly #free = new Map<string, Set<Reservation | undefined>>();
 
-/** Every route that could refuse this one, and few others. */
-function* rivals({ group }: Policy, index: RouteIndex<Stake>, { match }: Stake): Generator<Stake> {
-  const shelf = index.sameHost(match);
-  const { sharing } = group.spec;
-  if (shelf) yield* shelf.around(match.path);
-  if (sharing === 'Host') {
-    yield* near(shelf, CATCH_ALL);
-    yield* near(index.acrossWildcard(match), CATCH_ALL);
-  } else if (shelf && sharing === 'Subtree' && !isBroad(match.path)) {
-    yield* shelf.inside(match.path);
+  constructor(policy: Policy, index: RouteIndex<Stake>, meter?: Meter) {
+    this.#policy = policy;
+    this.#index = index;
+    this.#meter = meter;
+  }
+
+  /** A route of another namespace that refuses this one: the very same match if there is one, else the nearest. */
+  conflict(route: Stake): Conflict | undefined {
+    if (this.#meter?.spent) return undefined;
+    const { path } = route.match;
+    const shelf = this.#index.sameHost(route.match);
+    const search = this.#search(route, (code) => code !== 'Overlap');
+    const twin = shelf?.findAt(path, { ...search, test: (other) => other.key === route.key && search.test(other) });
+    const { sharing } = this.#policy.group.spec;
+    if (twin || sharing === 'Route') return this.#found(route, twin);
+    if (sharing === 'Host') return this.#found(route, this.#onHost(route, search));
+    if (isBroad(path) && !isCatchAll(path)) return undefined;
+    if (startOf(path) === '/') {
+      const test = (other: Stake) => other.match.path.kind === path.kind && search.test(other);
+      return this.#found(route, shelf?.findAt(path, { ...search, test }));
+    }
+    // Broad routes refuse no other, so however many there are, they must cost it nothing.
+    return this.#found(route, shelf?.findAround(path, search, 2) ?? shelf?.findInside(path, search));
+  }
+
+  /** A route of another namespace that shares requests with this one, which the group permits. */
+  overlap(route: Stake): Conflict | undefined {
+    if (this.#meter?.spent) return undefined;
+    const { match } = route;
+    const index = this.#index;
+    const search = this.#search(route, (code) => code === 'Overlap');
+    const near = (shelf: PathIndex<Stake> | undefined) =>
+      shelf?.findAround(match.path, search) ?? shelf?.findInside(match.path, search);
+    const holder =
+      near(index.sameHost(match)) ?? near(index.acrossWildcard(match)) ?? near(index.acrossHostless(match));
+    return this.#found(route, holder);
+  }
+
+  /** The same match in another fragment of the route's own namespace. */
+  duplicate({ key, match, namespace, name }: Stake): Stake | undefined {
+    if (this.#meter?.spent) return undefined;
+    const test = (other: Stake) => other.key === key && other.namespace === namespace && other.name !== name;
+    return this.#index.sameHost(match)?.findAt(match.path, { test, meter: this.#meter });
+  }
+
+  #onHost(route: Stake, search: Search<Stake>): Stake | undefined {
+    const { match, namespace } = route;
+    if (match.fallback) return undefined;
+    const key = `${match.host} ${namespace}`;
+    const free = this.#free.get(key) ?? new Set();
+    if (free.has(this.#governor(route))) return undefined;
+    const shelf = this.#index.sameHost(match);
+    const holder =
+      shelf?.findAround(match.path, search) ?? shelf?.find(search) ?? this.#index.acrossWildcard(match)?.find(search);
+    if (!holder) this.#free.set(key, free.add(this.#governor(route)));
+    return holder;
+  }
+
+  #search(route: Stake, wanted: (code: Clash) => boolean): Search<Stake> {
+    const meter = this.#meter;
+    const test = (other: Stake): boolean => {
+      if (meter?.spent) return true;
+      const code = clashOf(this.#policy.group.spec.sharing, route, other, meter);
+      // Routes under different reservations never conflict: that is how a path is delegated.
+      return code !== undefined && wanted(code) && this.#governor(other) === this.#governor(route);
+    };
+    return { test, except: route.namespace, meter };
+  }
+
+  #found(route: Stake, holder: Stake | undefined): Conflict | undefined {
+    if (!holder || this.#meter?.spent) return undefined;
+    const code = clashOf(this.#policy.group.spec.sharing, route, holder);
+    return code && { code, holder };
+  }
+
+  #governor(route: Stake): Reservation | undefined {
+    if (!this.#governors.has(route)) this.#governors.set(route, governorOf(this.#policy.reservations, route.match));
+    return this.#governors.get(route);
   }
 }
 
-function* neighbours(index: RouteIndex<Stake>, { match }: Stake): Generator<Stake> {
-  yield* near(index.sameHost(match), match.path);
-  yield* near(index.acrossWildcard(match), match.path);
-  yield* near(index.acrossHostless(match), match.path);
-}
-
-function* conflictsAmong(policy: Policy, route: Stake, others: Iterable<Stake>): Generator<Conflict> {
-  const governor = governorOf(policy.reservations, route.match);
-  for (const holder of others) {
-    if (holder.namespace === route.namespace) continue;
-    const code = clashOf(policy.group.spec.sharing, route, holder);
-    // Routes under different reservations never conflict: that is how a path is delegated.
-    if (code && governorOf(policy.reservations, holder.match) === governor) yield { code, holder };
-  }
-}
-
-/** A route of another namespace that refuses this one: the very same match if there is one, else the nearest. */
-export function findConflict(policy: Policy, index: RouteIndex<Stake>, route: Stake): Conflict | undefined {
-  for (const others of [twinsOf(index, route), rivals(policy, index, route)]) {
-    for (const conflict of conflictsAmong(policy, route, others)) if (conflict.code !== 'Overlap') return conflict;
-  }
-  return undefined;
-}
-
-/** A route of another namespace that shares requests with this one, which the group permits. */
-export function findOverlap(policy: Policy, index: RouteIndex<Stake>, route: Stake): Conflict | undefined {
-  for (const conflict of conflictsAmong(policy, route, neighbours(index, route))) {
-    if (conflict.code === 'Overlap') return conflict;
-  }
-  return undefined;
-}
-
-/** The routes, of any namespace, with the very same match. */
-export function* twinsOf(index: RouteIndex<Stake>, route: Stake): Generator<Stake> {
-  for (const other of index.sameHost(route.match)?.at(route.match.path) ?? []) if (other.key === route.key) yield other;
-}
+/** `Rivals.conflict` for one route, whatever it costs. */
+export const findConflict = (policy: Policy, index: RouteIndex<Stake>, route: Stake): Conflict | undefined =>
+  new Rivals(policy, index).conflict(route);

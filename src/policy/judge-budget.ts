@@ -7,7 +7,7 @@ import type { Problem } from './problems.ts';
 import { Usage } from './usage.ts';
 
 /** One write to one group. `before` is the stored object, if that is in the same group. */
-interface Write {
+export interface Write {
   holdings: Holdings;
   fragment: Fragment;
   before: Fragment | undefined;

@@ -106,6 +106,13 @@ export function conflicting(group: Group, route: Asked, { code, holder }: Confli
   return say(route.field, `${said(route)} ${how}, which ${holds}. ${choose}, or ${separate}.`);
 }
 
+export const tooCostly = (group: Group, route: Asked): Problem =>
+  problem(
+    'Invalid',
+    route.field,
+    `comparing the new routes of this Ingress with those of other namespaces in ${nameOf(group)} is too much work for one review, and Braid stopped at ${said(route)}. Add fewer routes at a time, or give paths with wildcards a longer start that no other namespace uses.`,
+  );
+
 export function reserved(group: Group, route: Asked, { host, path, namespaces }: Reservation): Problem {
   const what = place(host, path.value);
   const how = pathContains(path, route.match.path) ? 'lies in' : 'would take requests from';

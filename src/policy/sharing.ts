@@ -1,5 +1,6 @@
 import { hostsOverlap } from '../routing/host.ts';
 import { overlap } from '../routing/match.ts';
+import type { Meter } from '../routing/meter.ts';
 import { isBroad, isCatchAll } from '../routing/path.ts';
 import type { Stake } from '../routing/route.ts';
 import type { GroupSpec } from './group.ts';
@@ -12,6 +13,7 @@ export function clashOf(
   sharing: GroupSpec['sharing'],
   a: Pick<Stake, 'key' | 'match'>,
   b: Pick<Stake, 'key' | 'match'>,
+  meter?: Meter,
 ): Clash | undefined {
   const [x, y] = [a.match, b.match];
   // A default backend is meant to get what every other route leaves.
@@ -19,7 +21,7 @@ export function clashOf(
   if (!hostsOverlap(x.host, y.host)) return undefined;
   if (sharing === 'Host' && (x.host === '') === (y.host === '')) return 'HostTaken';
   if (a.key === b.key) return 'RouteTaken';
-  if (!overlap(x, y)) return undefined;
+  if (!overlap(x, y, meter)) return undefined;
   if (x.host !== y.host || sharing === 'Route') return 'Overlap';
   if (isCatchAll(x.path) && isCatchAll(y.path)) return 'PathOverlap';
   return isBroad(x.path) || isBroad(y.path) ? 'Overlap' : 'PathOverlap';

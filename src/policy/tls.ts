@@ -1,7 +1,7 @@
 // A merged Ingress has one certificate for each host, whoever brings it.
-import { type Host, hostContains } from '../routing/host.ts';
+import { type Host, hostsOver } from '../routing/host.ts';
 import type { Match } from '../routing/match.ts';
-import { CATCH_ALL } from '../routing/path.ts';
+import { collect } from '../routing/path-index.ts';
 import type { RouteIndex } from '../routing/route-index.ts';
 import { type Route, type Stake, keyOf } from '../routing/route.ts';
 import type { Fragment } from './fragment.ts';
@@ -17,26 +17,37 @@ export type Certificates = ReadonlyMap<string, string>;
 export const certificateOf = ({ data }: Pick<Secret, 'data'>): string | undefined =>
   Buffer.from(data['tls.crt'] ?? '', 'base64').toString('base64') || undefined;
 
-/** The first entry of `spec.tls` that covers the host, or -1. An entry with no hosts covers them all. */
-const entryFor = ({ spec }: Ingress, host: Host): number =>
-  spec.tls.findIndex(
-    ({ hosts, secretName }) =>
-      host !== '' && secretName && (hosts.length === 0 || hosts.some((each) => hostContains(each, host))),
-  );
-
-export function tlsOf(ingress: Ingress, { host }: Match): Pick<Route, 'tls'> {
-  const secret = ingress.spec.tls[entryFor(ingress, host)]?.secretName;
-  return secret ? { tls: { secret, hosts: [host] } } : {};
+/** Finds the first entry of `spec.tls` that covers a host, or -1. An entry with no hosts covers them all. */
+function entryFinder({ spec }: Ingress): (host: Host) => number {
+  const first = new Map<Host, number>();
+  for (const [at, { hosts, secretName }] of spec.tls.entries()) {
+    if (secretName) for (const host of hosts.length > 0 ? hosts : ['']) if (!first.has(host)) first.set(host, at);
+  }
+  return (host) => {
+    const entries = host === '' ? [] : hostsOver(host).flatMap((each) => first.get(each) ?? []);
+    return entries.length > 0 ? Math.min(...entries) : -1;
+  };
 }
+
+/** What `spec.tls` says of each route of the Ingress. */
+export function tlsByHost(ingress: Ingress): (match: Match) => Pick<Route, 'tls'> {
+  const entryFor = entryFinder(ingress);
+  return ({ host }) => {
+    const secret = ingress.spec.tls[entryFor(host)]?.secretName;
+    return secret ? { tls: { secret, hosts: [host] } } : {};
+  };
+}
+
+export const tlsOf = (ingress: Ingress, match: Match): Pick<Route, 'tls'> => tlsByHost(ingress)(match);
 
 /** Warnings for what `spec.tls` has and the merged Ingress will not. A namespace brings certificates only for its own routes. */
 export function unservedTls({ spec }: Ingress, routes: Route[]): Problem[] {
-  const served = [...new Set(routes.map(({ match }) => match.host))].filter((host) => host !== '');
+  const served = new Set(routes.flatMap(({ match: { host } }) => (host === '' ? [] : hostsOver(host))));
   return spec.tls.flatMap(({ hosts, secretName }, at) => {
     const warn = (message: string) => [problem('IgnoredAnnotation', `spec.tls[${at}]`, message)];
     if (!secretName) return warn('an entry with no secretName is not carried. Name a Secret, or remove the entry.');
-    const idle = hosts.filter((host) => !served.some((each) => hostContains(host, each)));
-    if (idle.length === 0 && served.length > 0) return [];
+    const idle = hosts.filter((host) => !served.has(host));
+    if (idle.length === 0 && served.size > 0) return [];
     return warn(
       `Secret ${quote(secretName)} is not served for ${listOf(idle.map(quote)) || 'any host'}, since no route of this Ingress names such a host. Add a rule for it, or remove it from spec.tls.`,
     );
@@ -61,13 +72,10 @@ interface Case {
 
 const secretOf = ({ namespace, tls }: Stake): string => keyOf({ namespace, name: tls?.secret ?? '' });
 
-function rivalsIn(index: RouteIndex<Stake>, { match, namespace }: Stake): Stake[] {
-  const shelf = index.sameHost(match);
-  const all = shelf ? [...shelf.around(CATCH_ALL), ...shelf.inside(CATCH_ALL)] : [];
-  return all.filter((other) => other.tls && other.namespace !== namespace);
-}
+const rivalsIn = (index: RouteIndex<Stake>, { match, namespace }: Stake): Stake[] =>
+  collect<Stake>((search) => index.sameHost(match)?.find(search), namespace).filter(({ tls }) => tls);
 
-function conflictOn(route: Route, { group, fragment, stored, inFlight, certificates }: Case): TlsConflict[] {
+function conflictOn(route: Route, entry: number, { group, stored, inFlight, certificates }: Case): TlsConflict[] {
   const settled = rivalsIn(stored, route);
   const rivals = [...settled, ...rivalsIn(inFlight, route)];
   const mine = certificates.get(secretOf(route));
@@ -87,7 +95,7 @@ function conflictOn(route: Route, { group, fragment, stored, inFlight, certifica
     `Remove the host from spec.tls, and theirs serves your paths too, or use a copy of their Secret${proven ? '' : ' under the same name'}.`,
     ...(claimed ? [`That change has not been stored yet: if it fails, retry in ${CLAIM_SECONDS} seconds.`] : []),
   ].join(' ');
-  const field = `spec.tls[${entryFor(fragment.ingress, host)}].secretName`;
+  const field = `spec.tls[${entry}].secretName`;
   const secrets = proven ? [] : [route, ...suspects].map(secretOf);
   return [{ problem: problem('TlsConflict', field, message), holder, secrets }];
 }
@@ -96,7 +104,8 @@ function conflictOn(route: Route, { group, fragment, stored, inFlight, certifica
 export function tlsConflicts(review: Case): TlsConflict[] {
   const byHost = (routes: Route[]) => new Map(routes.filter(({ tls }) => tls).map((each) => [each.match.host, each]));
   const had = byHost(review.before?.routes ?? []);
+  const entryFor = entryFinder(review.fragment.ingress);
   return [...byHost(review.fragment.routes)].flatMap(([host, route]) =>
-    had.get(host)?.tls?.secret === route.tls?.secret ? [] : conflictOn(route, review),
+    had.get(host)?.tls?.secret === route.tls?.secret ? [] : conflictOn(route, entryFor(host), review),
   );
 }

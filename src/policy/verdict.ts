@@ -1,13 +1,14 @@
 import { matchKey } from '../routing/match.ts';
+import { Meter } from '../routing/meter.ts';
 import { RouteIndex } from '../routing/route-index.ts';
 import { type Route, type Stake, keyOf } from '../routing/route.ts';
 import type { Cluster } from './cluster.ts';
-import { findConflict, findOverlap, twinsOf } from './conflicts.ts';
-import { type Fragment, readFragment } from './fragment.ts';
+import { Rivals } from './conflicts.ts';
+import { readFragment } from './fragment.ts';
 import type { Holdings } from './holdings.ts';
-import { judgeBudget } from './judge-budget.ts';
+import { type Write, judgeBudget } from './judge-budget.ts';
 import { isShadowed, membership, namedGroup } from './membership.ts';
-import { conflicting, duplicate, groupIsGoing, hostInOtherGroup } from './messages.ts';
+import { conflicting, duplicate, groupIsGoing, hostInOtherGroup, tooCostly } from './messages.ts';
 import type { Ingress } from './objects.ts';
 import { breachesOf, onlyWarns } from './policy.ts';
 import { type Findings, type Problem, distinct, identityOf, unserved } from './problems.ts';
@@ -38,14 +39,10 @@ export interface Verdict extends Findings {
   secrets?: string[];
 }
 
-/** One review in one group. `before` is the stored object, if that is in the same group. */
-interface Case {
-  holdings: Holdings;
-  fragment: Fragment;
-  before: Fragment | undefined;
-  claims: readonly Stake[];
-  certificates: Certificates;
-}
+/** For comparing one Ingress's routes with those of other namespaces. */
+const MOST_STEPS = 10_000_000;
+/** For what can only warn. Beyond it, warnings go untold. */
+const MOST_STEPS_FOR_WARNINGS = 3_000_000;
 
 const matchesOf = (ingress: Ingress): string[] =>
   writtenRoutes(ingress, 'exact', { problems: [], warnings: [] }).map(({ match }) => matchKey(match));
@@ -60,12 +57,10 @@ function judgeStray(cluster: Cluster, { ingress, stored }: Review, problem: Prob
 }
 
 /** What is worth knowing about a new route that nothing refuses. */
-function remarksOn(cluster: Cluster, { policy, index }: Holdings, route: Route): Problem[] {
+function remarksOn(cluster: Cluster, { policy, index }: Holdings, rivals: Rivals, route: Route): Problem[] {
   const { host } = route.match;
-  const overlap = route.solver ? undefined : findOverlap(policy, index, route);
-  const twin = [...twinsOf(index, route)].find(
-    (other) => other.namespace === route.namespace && other.name !== route.name,
-  );
+  const overlap = route.solver ? undefined : rivals.overlap(route);
+  const twin = rivals.duplicate(route);
   // On a move between groups, the route that is found in the other one is this one.
   const elsewhere = [...cluster.holdings().values()].find(
     (other) =>
@@ -91,7 +86,7 @@ const stakeOf = ({ key, match, namespace, name, demands, solver, tls }: Route): 
   ...(tls && { tls }),
 });
 
-function judge(cluster: Cluster, review: Case): Verdict {
+function judge(cluster: Cluster, review: Write & { certificates: Certificates }): Verdict {
   const { holdings, fragment, before, claims } = review;
   const { policy, index } = holdings;
   const problems: Problem[] = [];
@@ -108,13 +103,18 @@ function judge(cluster: Cluster, review: Case): Verdict {
 
   const inFlight = new RouteIndex<Stake>();
   for (const claim of claims) if (breachesOf(policy, { ...claim, field: '' }).length === 0) inFlight.add(claim);
+  const meter = new Meter(MOST_STEPS);
+  const [stored, claimed] = [new Rivals(policy, index, meter), new Rivals(policy, inFlight, meter)];
+  const advisory = new Rivals(policy, index, new Meter(MOST_STEPS_FOR_WARNINGS));
   const remarks = policy.group.metadata.deletionTimestamp ? [groupIsGoing(policy.group)] : [];
   for (const route of fragment.routes) {
     const isNew = !had.has(route.key);
     const breaches = breachesOf(policy, route);
     for (const found of breaches) note(found, isNew);
-    const settled = findConflict(policy, index, route);
-    const conflict = settled ?? (isNew ? findConflict(policy, inFlight, route) : undefined);
+    const hadSteps = !meter.spent;
+    const settled = (isNew ? stored : advisory).conflict(route);
+    const conflict = settled ?? (isNew ? claimed.conflict(route) : undefined);
+    if (hadSteps && meter.spent) note(tooCostly(policy.group, route), true);
     if (conflict) {
       const found = conflicting(policy.group, route, conflict, !settled);
       // Under Warn every other conflict is served, so this one must say that it is not.
@@ -122,7 +122,7 @@ function judge(cluster: Cluster, review: Case): Verdict {
       note(loses ? unserved(found) : found, isNew);
     }
     if (settled && isNew) holders.add(keyOf(settled.holder));
-    if (isNew && !conflict && breaches.length === 0) remarks.push(...remarksOn(cluster, holdings, route));
+    if (isNew && !conflict && breaches.length === 0) remarks.push(...remarksOn(cluster, holdings, advisory, route));
   }
   const secrets = new Set<string>();
   for (const found of tlsConflicts({ ...review, group: policy.group, stored: index, inFlight })) {

@@ -21,6 +21,9 @@ export function wildcardOver(host: Host): Host | undefined {
 export const hostContains = (outer: Host, inner: Host): boolean =>
   outer === '' || outer === inner || outer === wildcardOver(inner);
 
+/** Every host that contains this one, itself included. */
+export const hostsOver = (host: Host): Host[] => [host, wildcardOver(host) ?? host, ''];
+
 export const hostsOverlap = (a: Host, b: Host): boolean => hostContains(a, b) || hostContains(b, a);
 
 /** Lower is more specific. */

@@ -1,4 +1,5 @@
 import { type Host, hostsOverlap } from './host.ts';
+import type { Meter } from './meter.ts';
 import { type Path, isCatchAll, pathsOverlap } from './path.ts';
 
 /** A further demand on a request, met by any one of its values. Header and query values are globs that ignore case. */
@@ -26,7 +27,8 @@ export function matchKey({ host, path, conditions, fallback }: Match): string {
 }
 
 /** Whether some request could match both. Conditions are assumed to. */
-export const overlap = (a: Match, b: Match): boolean => hostsOverlap(a.host, b.host) && pathsOverlap(a.path, b.path);
+export const overlap = (a: Match, b: Match, meter?: Meter): boolean =>
+  hostsOverlap(a.host, b.host) && pathsOverlap(a.path, b.path, meter);
 
 /** For people: `shop.example.com/api`. */
 export function describeMatch({ host, path, conditions, fallback }: Match): string {

@@ -1,4 +1,5 @@
 import { globMatches, globsOverlap, hasWildcard, literalStart } from './glob.ts';
+import type { Meter } from './meter.ts';
 
 /** In normal form: a prefix has no trailing slash unless it is `/`, and a glob has a wildcard. */
 export interface Path {
@@ -33,9 +34,9 @@ export const isBroad = (path: Path): boolean => path.kind !== 'exact' && startOf
 const under = (prefix: string, text: string): boolean =>
   prefix === '/' || (text.startsWith(prefix) && (text.length === prefix.length || text[prefix.length] === '/'));
 
-export function pathMatches(path: Path, requested: string): boolean {
+export function pathMatches(path: Path, requested: string, meter?: Meter): boolean {
   if (path.kind === 'exact') return path.value === requested;
-  return path.kind === 'prefix' ? under(path.value, requested) : globMatches(path.value, requested);
+  return path.kind === 'prefix' ? under(path.value, requested) : globMatches(path.value, requested, meter);
 }
 
 /** Globs that together match just what the path matches. */
@@ -44,11 +45,16 @@ export function globsOf(path: Path): string[] {
   return path.kind === 'prefix' ? [path.value, `${path.value}/*`] : [path.value];
 }
 
-export function pathsOverlap(a: Path, b: Path): boolean {
-  if (a.kind === 'exact') return pathMatches(b, a.value);
-  if (b.kind === 'exact') return pathMatches(a, b.value);
+/** What comparing even the shortest paths costs. */
+const STEPS_A_PAIR = 10;
+
+export function pathsOverlap(a: Path, b: Path, meter?: Meter): boolean {
+  meter?.charge(STEPS_A_PAIR + Math.min(a.value.length, b.value.length) / 2);
+  if (a.kind === 'exact') return pathMatches(b, a.value, meter);
+  if (b.kind === 'exact') return pathMatches(a, b.value, meter);
   if (a.kind === 'prefix' && b.kind === 'prefix') return under(a.value, b.value) || under(b.value, a.value);
-  return globsOf(a).some((x) => globsOf(b).some((y) => globsOverlap(x, y)));
+  if (a.kind === b.kind) return globsOverlap(a.value, b.value, meter);
+  return globsOf(a).some((x) => globsOf(b).some((y) => globsOverlap(x, y, meter)));
 }
 
 /** True only if `outer` matches all that `inner` does. Exact for an outer prefix; it may miss one glob inside another. */

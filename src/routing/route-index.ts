@@ -1,6 +1,6 @@
 import { type Host, isWildcard, wildcardOver } from './host.ts';
 import type { Match } from './match.ts';
-import { PathIndex } from './path-index.ts';
+import { type Owned, PathIndex } from './path-index.ts';
 
 // Shelves that gather several hosts. No host has a space in it.
 const NAMED = ' named';
@@ -14,7 +14,7 @@ function shelvesOf({ host, fallback }: Match): string[] {
 }
 
 /** Routes by host and then by path, so that finding a route's neighbours does not depend on the size of the group. */
-export class RouteIndex<T extends { match: Match }> {
+export class RouteIndex<T extends Owned & { match: Match }> {
   readonly #shelves = new Map<string, PathIndex<T>>();
 
   add(item: T): void {

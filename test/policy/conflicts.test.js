@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import t from 'tap';
-import { findConflict, findOverlap } from '../../src/policy/conflicts.ts';
+import { Rivals, findConflict } from '../../src/policy/conflicts.ts';
 import { clashOf } from '../../src/policy/sharing.ts';
 import { RouteIndex } from '../../src/routing/route-index.ts';
 import { holds, stake } from '../routing/arbitraries.js';
@@ -75,7 +75,7 @@ t.test('the index finds just what a scan of every route would, as routes come an
             Boolean(findConflict(policy, index, route)),
             scan.some((code) => code && code !== 'Overlap'),
           );
-          assert.equal(Boolean(findOverlap(policy, index, route)), scan.includes('Overlap'));
+          assert.equal(Boolean(new Rivals(policy, index).overlap(route)), scan.includes('Overlap'));
           index.add(route);
           all.push(route);
           if (drop) index.delete(all.shift());
