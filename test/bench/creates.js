@@ -3,6 +3,7 @@
 import { readFileSync } from 'node:fs';
 import { MIB, counted, median, percentile, rounded, timed } from './figures.js';
 import { MANY_GROUPS, ONE_GROUP, SIZES } from './layouts.js';
+import { stalls } from './stalls.js';
 import { onStage } from './stage.js';
 
 const ROUNDS = 2;
@@ -67,12 +68,14 @@ async function run(layout, { progress, plot }) {
       plot(`Both reviews, ${layout.name}`, size, results.at(-1).reviewMs);
     }
     const [least, { yes, braid }] = [results[0], results.at(-1)];
+    const waits = layout === ONE_GROUP ? await stalls(stage, layout, SIZES.at(-1)) : [];
     const { now, peak } = memoryOf(stage.rig.replicas[0].pid());
     const most = `${counted(SIZES.at(-1))} in ${layout.name}`;
     return [
       ratioRow(`A create at ${most}, against saying yes: p50`, braid.p50, yes.p50, 1.5),
       ratioRow(`A create at ${most}, against saying yes: p99`, braid.p99, yes.p99, 2),
       ratioRow(`A create at ${most}, against ${SIZES[0]}: p50`, braid.p50, least.braid.p50, 1.2),
+      ...waits,
       {
         figure: `Memory at ${most}`,
         result: `${Math.round(now)} MiB at rest, ${Math.round(peak)} at the peak`,
