@@ -1,7 +1,6 @@
 import { acmFixes } from './acm-fixes.js';
 import { ec2Fixes } from './ec2-fixes.js';
 import { elbOperations } from './elb/operations.js';
-import { attachGroups } from './elb/state.js';
 import { check } from './errors.js';
 import { answerAccelerator } from './global-accelerator.js';
 import { wafFixes } from './waf-fixes.js';
@@ -25,8 +24,6 @@ async function answerElb({ operation, input, write }, context) {
   check(Object.hasOwn(elbOperations, operation), `The emulator has no operation ${operation}`, 'InvalidAction');
   // The log keeps the input as it came, whatever becomes of the copy in the state.
   const result = await elbOperations[operation](write ? structuredClone(input) : input, context);
-  // It looks at every rule, which tells in an account with thousands.
-  if (write && !/Target|Tags/.test(operation)) attachGroups(context);
   return queryResponse(operation, result ?? {});
 }
 

@@ -2,7 +2,17 @@ import { isDeepStrictEqual } from 'node:util';
 import { check, checkOneOf, checkRange } from '../errors.js';
 import { acceptActions, viewActions } from './actions.js';
 import { defaultAttributes } from './attributes.js';
-import { checkOneFilter, find, findAll, listenersOf, newArn, page } from './state.js';
+import {
+  addRule,
+  attachGroups,
+  checkOneFilter,
+  find,
+  findAll,
+  listenersOf,
+  newArn,
+  page,
+  removeRules,
+} from './state.js';
 import { withTags } from './tags.js';
 
 const SSL_POLICY = /^ELBSecurityPolicy-(2015-05|2016-08|(TLS|TLS13|FS)-[\w-]*20\d\d-\d\d)$/;
@@ -42,9 +52,9 @@ function acceptConfig({ Port, Protocol, SslPolicy, Certificates, MutualAuthentic
 const onPort = (state, balancer, port) => listenersOf(state, balancer).find(({ config }) => config.Port === port);
 const PORT_TAKEN = ['A listener already exists on this port for this load balancer', 'DuplicateListener'];
 
-export function removeListener(state, listener) {
-  for (const rule of state.rules.values()) if (rule.listener === listener) state.rules.delete(rule.arn);
-  state.listeners.delete(listener.arn);
+export function removeListener(listener, context) {
+  removeRules(listener, [...listener.rules], context);
+  context.state.listeners.delete(listener.arn);
 }
 
 export const listenerOperations = {
@@ -64,7 +74,8 @@ export const listenerOperations = {
     const room = listenersOf(state, balancer).length < settings.limits.listeners;
     check(room, 'The quota for listeners has been reached', 'TooManyListeners');
     const arn = newArn(state, `listener/${balancer.arn.split(':loadbalancer/')[1]}`);
-    const listener = { arn, balancer, config, tags, attributes: defaultAttributes('listener'), sni: new Set() };
+    const attributes = defaultAttributes('listener');
+    const listener = { arn, balancer, config, tags, attributes, sni: new Set(), rules: new Set() };
     listener.defaultRule = {
       arn: newArn(state, `listener-rule/${arn.split(':listener/')[1]}`),
       listener,
@@ -75,7 +86,7 @@ export const listenerOperations = {
       tags: new Map(),
     };
     state.listeners.set(arn, listener);
-    state.rules.set(listener.defaultRule.arn, listener.defaultRule);
+    addRule(listener.defaultRule, context);
     return { Listeners: [view(listener, context)] };
   },
 
@@ -88,12 +99,13 @@ export const listenerOperations = {
     check((onPort(context.state, balancer, config.Port) ?? listener) === listener, ...PORT_TAKEN);
     const place = { listener: { balancer, config }, replaces: defaultRule };
     if (input.DefaultActions) defaultRule.actions = acceptActions(input.DefaultActions, place, context);
+    attachGroups(balancer, context);
     listener.config = config;
     if (config.Protocol === 'HTTP') listener.sni.clear();
     return { Listeners: [view(listener, context)] };
   },
 
-  DeleteListener: ({ ListenerArn }, { state }) => removeListener(state, find(state, ListenerArn, 'listener')),
+  DeleteListener: ({ ListenerArn }, context) => removeListener(find(context.state, ListenerArn, 'listener'), context),
 
   DescribeListeners(input, context) {
     const { state } = context;

@@ -96,7 +96,17 @@ export const loadBalancerOperations = {
     const label = `${Scheme === 'internal' ? 'internal-' : ''}${name}-${Number.parseInt(arn.slice(-7), 16)}`;
     const dnsName = `${label}.${state.region}.elb.amazonaws.com`;
     const attributes = defaultAttributes('loadbalancer');
-    const balancer = { arn, name, dnsName, config, tags, attributes, createdAt: settings.now(), polls: 0 };
+    const balancer = {
+      arn,
+      name,
+      dnsName,
+      config,
+      tags,
+      attributes,
+      groups: new Set(),
+      createdAt: settings.now(),
+      polls: 0,
+    };
     state.loadBalancers.set(arn, balancer);
     return { LoadBalancers: [view(balancer, { Code: 'provisioning' })] };
   },
@@ -114,7 +124,8 @@ export const loadBalancerOperations = {
     });
   },
 
-  DeleteLoadBalancer({ LoadBalancerArn: arn }, { state }) {
+  DeleteLoadBalancer({ LoadBalancerArn: arn }, context) {
+    const { state } = context;
     check(kindOf(arn) === 'loadbalancer', `'${arn}' is not a valid load balancer ARN`);
     const balancer = state.loadBalancers.get(arn);
     if (!balancer) return;
@@ -123,7 +134,7 @@ export const loadBalancerOperations = {
       `Load balancer '${arn}' cannot be deleted because deletion protection is enabled`,
       'OperationNotPermitted',
     );
-    for (const listener of listenersOf(state, balancer)) removeListener(state, listener);
+    for (const listener of listenersOf(state, balancer)) removeListener(listener, context);
     state.loadBalancers.delete(arn);
   },
 

@@ -2,11 +2,10 @@ import { check, checkRange, distinct } from '../errors.js';
 import { acceptActions, viewActions } from './actions.js';
 import { acceptConditions, acceptTransforms, viewConditions } from './conditions.js';
 import { shuffled } from './shuffle.js';
-import { checkOneFilter, find, findAll, newArn, page, rulesOf } from './state.js';
+import { addRule, attachGroups, checkOneFilter, find, findAll, newArn, page, removeRules, rulesOf } from './state.js';
 import { withTags } from './tags.js';
 
 const isDefault = (rule) => rule === rule.listener.defaultRule;
-const rulesOn = (state, listener) => [...state.rules.values()].filter((rule) => rule.listener === listener);
 
 const view = (rule, context) => ({
   RuleArn: rule.arn,
@@ -41,7 +40,7 @@ export const ruleOperations = {
     check(rules.length < settings.limits.rules, 'The quota for rules has been reached', 'TooManyRules');
     const arn = newArn(state, `listener-rule/${listener.arn.split(':listener/')[1]}`);
     const rule = { arn, listener, priority, ...content };
-    state.rules.set(arn, rule);
+    addRule(rule, context);
     return { Rules: [view(rule, context)] };
   },
 
@@ -55,11 +54,13 @@ export const ruleOperations = {
       // An empty list removes nothing: only ResetTransforms does.
       (Transforms?.length || ResetTransforms) && { transforms: acceptTransforms(Transforms) },
     );
+    attachGroups(rule.listener.balancer, context);
     return { Rules: [view(rule, context)] };
   },
 
-  DeleteRule({ RuleArn }, { state }) {
-    state.rules.delete(findEditable(state, RuleArn).arn);
+  DeleteRule({ RuleArn }, context) {
+    const rule = findEditable(context.state, RuleArn);
+    removeRules(rule.listener, [rule], context);
   },
 
   SetRulePriorities({ RulePriorities }, context) {
@@ -68,7 +69,7 @@ export const ruleOperations = {
     check(moves.size === RulePriorities.length, 'A rule cannot be named twice');
     for (const priority of moves.values()) checkRange('Priority', priority, 1, 50000);
     for (const listener of new Set([...moves.keys()].map((rule) => rule.listener))) {
-      const after = rulesOn(context.state, listener).map((rule) => moves.get(rule) ?? rule.priority);
+      const after = [...listener.rules].map((rule) => moves.get(rule) ?? rule.priority);
       check(distinct(after), 'One or more priorities are currently in use', 'PriorityInUse');
     }
     for (const [rule, priority] of moves) rule.priority = priority;
@@ -80,7 +81,7 @@ export const ruleOperations = {
     checkOneFilter(input.RuleArns, input.ListenerArn);
     const found = input.RuleArns?.length
       ? findAll(state, input.RuleArns, 'listener-rule')
-      : rulesOn(state, find(state, input.ListenerArn, 'listener')).toSorted((a, b) => a.priority - b.priority);
+      : [...find(state, input.ListenerArn, 'listener').rules].toSorted((a, b) => a.priority - b.priority);
     return page(context, input, 'Rules', found, (rule) => view(rule, context));
   },
 };

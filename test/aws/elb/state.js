@@ -63,23 +63,33 @@ export function checkOneFilter(...filters) {
 }
 
 export const listenersOf = (state, balancer) => [...state.listeners.values()].filter((l) => l.balancer === balancer);
-export const rulesOf = (state, balancer) => [...state.rules.values()].filter((r) => r.listener.balancer === balancer);
+export const rulesOf = (state, balancer) => listenersOf(state, balancer).flatMap(({ rules }) => [...rules]);
 export const groupsOf = (state, balancer) => [...state.targetGroups.values()].filter((g) => g.balancer === balancer);
 
 export const forwardedTo = (actions) =>
   actions.flatMap((action) => action.ForwardConfig?.TargetGroups.map((group) => group.TargetGroupArn) ?? []);
 
-/** A target group belongs to the load balancer whose actions name it, for as long as one does. */
-export function attachGroups({ state, settings }) {
-  const users = new Map();
-  for (const rule of state.rules.values()) {
-    for (const arn of forwardedTo(rule.actions)) users.set(arn, rule.listener.balancer);
+/** After a change to its rules. A target group belongs to the load balancer whose actions name it, while one does. */
+export function attachGroups(balancer, { state, settings }) {
+  const arns = rulesOf(state, balancer).flatMap((rule) => forwardedTo(rule.actions));
+  const groups = new Set(arns.map((arn) => state.targetGroups.get(arn)));
+  for (const group of balancer.groups) if (!groups.has(group)) group.balancer = undefined;
+  for (const group of groups) if (!group.balancer) Object.assign(group, { balancer, attachedAt: settings.now() });
+  balancer.groups = groups;
+}
+
+export function addRule(rule, context) {
+  context.state.rules.set(rule.arn, rule);
+  rule.listener.rules.add(rule);
+  attachGroups(rule.listener.balancer, context);
+}
+
+export function removeRules(listener, rules, context) {
+  for (const rule of rules) {
+    context.state.rules.delete(rule.arn);
+    listener.rules.delete(rule);
   }
-  for (const group of state.targetGroups.values()) {
-    if (group.balancer === users.get(group.arn)) continue;
-    group.balancer = users.get(group.arn);
-    group.attachedAt = settings.now();
-  }
+  attachGroups(listener.balancer, context);
 }
 
 export function page({ settings }, { Marker, PageSize = 400 }, key, items, view = (item) => item) {

@@ -1,6 +1,6 @@
 import { BlockList, isIPv4, isIPv6 } from 'node:net';
 import { check, checkRange } from '../errors.js';
-import { find, groupsOf } from './state.js';
+import { find } from './state.js';
 
 const PRIVATE = new BlockList();
 PRIVATE.addSubnet('10.0.0.0', 8);
@@ -50,7 +50,7 @@ export const targetOperations = {
   RegisterTargets({ TargetGroupArn, Targets }, { state, settings }) {
     const group = find(state, TargetGroupArn, 'targetgroup');
     const added = [...keyed(group, Targets)].filter(([key]) => !group.targets.has(key));
-    const onBalancer = group.balancer ? groupsOf(state, group.balancer) : [];
+    const onBalancer = [...(group.balancer?.groups ?? [])];
     const total = onBalancer.reduce((sum, { targets }) => sum + targets.size, added.length);
     const room =
       group.targets.size + added.length <= settings.limits.targetsPerGroup &&

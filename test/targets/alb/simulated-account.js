@@ -1,7 +1,7 @@
 // The front's ELBv2 with no HTTP before it, on a clock and a schedule that a seed decides.
 import { setImmediate as turn } from 'node:timers/promises';
 import { elbOperations } from '../../aws/elb/operations.js';
-import { attachGroups, createState } from '../../aws/elb/state.js';
+import { createState } from '../../aws/elb/state.js';
 import { ACCOUNT, REGION, withDefaults } from '../../aws/settings.js';
 import { surveyLoadBalancers } from '../../aws/survey.js';
 
@@ -48,7 +48,6 @@ export function simulatedAccount(random) {
       }
       const before = account.lagMs > 0 && structuredClone(context.state);
       const result = await elbOperations[operation](input, context);
-      attachGroups(context);
       past = before
         ? [...past.filter(({ until }) => until > account.now - account.lagMs), { until: account.now, state: before }]
         : [];
