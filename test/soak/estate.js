@@ -11,8 +11,8 @@ export const OUTPUT_NAMESPACE = 'edge';
 /** `capacity` is in routes: each takes one rule. */
 export const GROUPS = {
   roomy: { target: 'alb', sharing: 'Subtree', quota: 4, capacity: 100 },
-  tight: { target: 'alb', sharing: 'Route', quota: 3, capacity: 14 },
-  merged: { target: 'ingress', sharing: 'Subtree', quota: 3, capacity: 18 },
+  tight: { target: 'alb', sharing: 'Route', quota: 3, capacity: 10 },
+  merged: { target: 'ingress', sharing: 'Subtree', quota: 3, capacity: 14 },
   hosts: { target: 'ingress', sharing: 'Host', quota: 3, capacity: 100 },
 };
 

@@ -79,15 +79,17 @@ export const CONTROL_PLANE = {
   'etcd restarted': ({ rig, length }) => rig.restartEtcd(() => sleep(length(500, 12_000))),
 };
 
-/** Strikes a share of the calls that `fit`, for a while and until a write has been struck. */
+/** Strikes a share of the calls that `fit`, for a while, and then the next write if it has struck none. */
 const awsFault = (begin, fits) =>
   async function strike({ rig: { aws }, random, length, isOver = () => false }) {
     const [share, lastsMs] = [random.pick([0.2, 0.5, 0.9]), length(1500, 10_000)];
     const struck = [];
     const dice = random.fork();
-    const match = (call) => fits(call) && dice.chance(share) && struck.push(call) > 0;
-    const fault = begin(aws, match, { times: Infinity });
+    let strikes = (call) => fits(call) && dice.chance(share);
+    const fault = begin(aws, (call) => strikes(call) && struck.push(call) > 0, { times: Infinity });
     await sleep(lastsMs);
+    // While most reads fail, Braid never gets as far as a write.
+    strikes = ({ write }) => write;
     const hasStruck = () => isOver() || struck.some(({ write }) => write);
     await eventually(hasStruck, { what: 'an AWS write to strike', ...PATIENCE });
     fault.clear();
@@ -109,14 +111,16 @@ export const AWS = {
 };
 
 /** Each lane's faults once, in random order and with pauses. The lanes run side by side, so faults overlap. */
-export function unleash(lanes, { random: parent, brief, pause = true, tally, ...context }) {
+export function unleash(lanes, { random: parent, brief, pause = true, tally, note, ...context }) {
   return Promise.all(
     lanes.map(async (lane) => {
       const random = parent.fork();
       const length = (short, long) => random.between(0, brief || random.chance(0.75) ? short : long);
       for (const [name, fault] of random.shuffle(Object.entries(lane))) {
         if (pause) await sleep(random.between(500, brief ? 2500 : 8000));
+        note(`Begins: ${name}`);
         await fault({ ...context, random, length });
+        note(`Ends: ${name}`);
         tally.add(name);
       }
     }),

@@ -1,5 +1,5 @@
 // The course of a soak: rounds of tenants and faults, each followed by a calm in which everything is checked.
-import { existsSync, readFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventually } from '../rig/eventually.js';
 import { endpointSlice, group, ingress } from '../rig/objects.js';
@@ -125,9 +125,17 @@ export async function soak({ seed, seconds, dir, progress = () => {} }) {
   const rig = await startRig({ replicas: 2, links: true, history: true, nodeArgs, dir, progress });
   const tally = new Tally();
   const auditor = new Auditor(rig, tally);
-  const run = { rig, auditor, tally, random: randomOf(seed, 'faults'), tenants: createTenants({ rig, seed, tally }) };
+  const note = (text) => appendFileSync(join(dir, 'soak.log'), `${new Date().toISOString()} ${text}\n`);
+  const run = {
+    rig,
+    auditor,
+    tally,
+    note,
+    random: randomOf(seed, 'faults'),
+    tenants: createTenants({ rig, seed, tally }),
+  };
   const isSound = () => auditor.broken.length === 0;
-  const step = (what, work) => isSound() && (progress(what), work());
+  const step = (what, work) => isSound() && (progress(what), note(what), work());
   try {
     await step('Moving in', () => moveIn(run));
     const began = Date.now();
