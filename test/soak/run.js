@@ -1,6 +1,6 @@
 // `npm run soak`, from a fresh clone: whatever needs an npm package is imported after the install.
 import { randomInt } from 'node:crypto';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { constants, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -22,6 +22,14 @@ function wholeNumber(flag, text, most) {
   return Number(text);
 }
 
+function folder(text) {
+  // npm runs scripts at the package's root, wherever it was called from.
+  const path = resolve(process.env.INIT_CWD ?? '.', text);
+  if (text === '' || statSync(path, { throwIfNoEntry: false })?.isFile())
+    throw new Error('--dir takes the path of a folder');
+  return path;
+}
+
 function readOptions() {
   const { values } = parseArgs({
     options: {
@@ -31,13 +39,11 @@ function readOptions() {
       help: { type: 'boolean', short: 'h' },
     },
   });
-  if (values.dir === '') throw new Error('--dir takes the path of a folder');
   return {
     help: values.help,
     seed: wholeNumber('--seed', values.seed, Number.MAX_SAFE_INTEGER),
     seconds: wholeNumber('--seconds', values.seconds, 86_400),
-    // npm runs scripts at the package's root, wherever it was called from.
-    dir: values.dir && resolve(process.env.INIT_CWD ?? '.', values.dir),
+    dir: values.dir === undefined ? undefined : folder(values.dir),
   };
 }
 
