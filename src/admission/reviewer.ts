@@ -8,22 +8,19 @@ import type { Install } from '../kube/install.ts';
 import type { Cluster } from '../policy/cluster.ts';
 import { groupKeyFor } from '../policy/membership.ts';
 import { CLAIM_SECONDS } from '../policy/messages.ts';
-import { GROUP_LABEL, type Ingress } from '../policy/objects.ts';
-import { verdict } from '../policy/verdict.ts';
+import { GROUP_LABEL } from '../policy/objects.ts';
+import { type Verdict, verdict } from '../policy/verdict.ts';
 import { NoRoom } from './ledger/ledger.ts';
 import { createLedgers, SWEEP_MS } from './ledger/ledgers.ts';
+import { type Read, certificateReads, liveReads } from './live-reads.ts';
 import type { Change } from './review.ts';
-import { readCertificate } from './tls-secrets.ts';
 
 /** Well inside the webhook's timeout. */
 const REVIEW_MS = 7000;
 const LIVE_READS_MS = 3000;
 /** Long enough for a rival's write to be stored, or for the replica that admitted it to sweep. */
 const RIVAL_MS = 3 * SWEEP_MS;
-const MOST_READS_OF_A_KIND = 20;
-const DNS_LABEL = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
 
-type Verdict = ReturnType<typeof verdict>;
 /** A change, with the certificates that have been read for it. They are kept no longer than the review. */
 type Case = Change & { certificates: Map<string, string> };
 
@@ -44,11 +41,6 @@ export class TryAgain extends Error {
   }
 }
 
-const servicesOf = ({ spec }: Ingress): string[] => {
-  const backends = [spec.defaultBackend, ...spec.rules.flatMap(({ http }) => http?.paths.map((p) => p.backend) ?? [])];
-  return [...new Set(backends.map((backend) => backend?.service?.name ?? ''))].filter((name) => DNS_LABEL.test(name));
-};
-
 interface Options {
   cluster: Cluster;
   caches: Caches;
@@ -62,49 +54,11 @@ interface Options {
 
 export function createReviewer({ cluster, now = () => performance.now(), ...options }: Options): Reviewer {
   const { caches, client, log } = options;
+  const known = { cluster, caches };
   const ledgers = createLedgers({ ...options, now });
 
-  /** The reads that could change this verdict. Each resolves when the cache, and so the cluster, has caught up. */
-  function liveReads({ ingress }: Change, { group, allowed, shadowed, problems, warnings, holders }: Verdict) {
-    const { namespace } = ingress.metadata;
-    const reads: ((signal: AbortSignal) => Promise<void>)[] = [];
-    if (shadowed || (allowed && group === undefined) || !DNS_LABEL.test(namespace)) return reads;
-    if (!allowed || !cluster.namespace(namespace)) {
-      reads.push((signal) => caches.namespaces.refresh({ name: namespace }, signal));
-    }
-    if (!allowed) {
-      // With no group, any new one may be meant: by an alias, by its selector or as the default.
-      reads.push((signal) =>
-        group === undefined ? caches.groups.refreshAll(signal) : caches.groups.refresh({ name: group }, signal),
-      );
-    }
-    for (const key of allowed ? [] : holders.slice(0, MOST_READS_OF_A_KIND)) {
-      const holder = cluster.ingress(key);
-      if (holder) reads.push((signal) => caches.ingresses.refresh(holder.metadata, signal));
-    }
-    if (problems.some(({ code }) => code === 'QuotaExceeded' || code === 'GroupFull')) {
-      reads.push((signal) => caches.ingresses.refreshAll(signal, namespace));
-    }
-    if (!allowed || warnings.some(({ code }) => code === 'MissingService')) {
-      const missing = servicesOf(ingress).filter((name) => !cluster.service(`${namespace}/${name}`));
-      for (const name of missing.slice(0, MOST_READS_OF_A_KIND)) {
-        reads.push((signal) => caches.services.refresh({ namespace, name }, signal));
-      }
-    }
-    return reads;
-  }
-
-  const certificateReads = ({ certificates }: Case, { secrets = [] }: Verdict) =>
-    secrets
-      .filter((key) => !certificates.has(key))
-      .slice(0, MOST_READS_OF_A_KIND)
-      .map((key) => async (signal: AbortSignal) => {
-        const certificate = await readCertificate(client, key, signal);
-        if (certificate) certificates.set(key, certificate);
-      });
-
   /** False if a read failed. */
-  async function catchUp(reads: ReturnType<typeof liveReads>): Promise<boolean> {
+  async function catchUp(reads: Read[]): Promise<boolean> {
     const results = await Promise.allSettled(reads.map((read) => read(AbortSignal.timeout(LIVE_READS_MS))));
     const failed = results.find((result) => result.status === 'rejected');
     if (failed) log.warn({ error: messageOf(failed.reason) }, 'a live read failed during a review');
@@ -114,7 +68,10 @@ export function createReviewer({ cluster, now = () => performance.now(), ...opti
   /** The verdict on what is stored, with no regard to claims. */
   async function judgeStored(change: Case): Promise<Verdict> {
     const cached = verdict(cluster, change);
-    const reads = [...liveReads(change, cached), ...certificateReads(change, cached)];
+    const reads = [
+      ...liveReads(known, change.ingress, cached),
+      ...certificateReads(client, change.certificates, cached),
+    ];
     if (reads.length === 0) return cached;
     const { namespace } = change.ingress.metadata;
     if (!(await catchUp(reads)) && !cluster.namespace(namespace)) {
@@ -155,7 +112,7 @@ export function createReviewer({ cluster, now = () => performance.now(), ...opti
       if (result.allowed || isLast) return result;
       // What refuses it may be about to be stored, which makes for a better message, or be deleted already.
       const settled = ledgers.of(group).watchOutcomes();
-      await catchUp(certificateReads(change, result));
+      await catchUp(certificateReads(client, change.certificates, result));
       const until = performance.now() + RIVAL_MS;
       while (!settled() && performance.now() < until) await sleep(10);
     }
@@ -169,7 +126,7 @@ export function createReviewer({ cluster, now = () => performance.now(), ...opti
       if (kept !== undefined && caches.groups.isUnreadable(kept)) return kept;
       const cached = groupKeyFor(cluster, ingress, stored);
       if (cached !== undefined && cluster.namespace(ingress.metadata.namespace)) return cached;
-      const sure = await catchUp(liveReads(change, verdict(cluster, change)));
+      const sure = await catchUp(liveReads(known, ingress, verdict(cluster, change)));
       // The key sticks, so none is better than a guess. The aggregator fills it in.
       return sure ? groupKeyFor(cluster, ingress, stored) : undefined;
     },

@@ -11,7 +11,7 @@ import { manifestsCommand } from './manifests.ts';
 import { examples } from './options.ts';
 import { planCommand } from './plan/command.ts';
 import { routeCommand } from './route.ts';
-import { serveCommand } from './serve.ts';
+import { serveCommand } from './serve/command.ts';
 import { statusCommand } from './status.ts';
 import { EXIT, printLines } from './terminal.ts';
 

@@ -5,6 +5,7 @@ import { backoffMs } from './backoff.ts';
 import type { Client, Scope } from './client.ts';
 import { ConnectionError, hasStatus, messageOf } from './errors.ts';
 import { isAtLeast, keyOf, type Ref, type Resource } from './resources.ts';
+import { Waiters } from './waiters.ts';
 
 const WATCH_SECONDS = 30;
 const MOST_BACKOFF_MS = 5000;
@@ -40,7 +41,6 @@ export class WatchCache<T> {
   readonly #options: Options<T>;
   readonly #log: Logger;
   readonly #listeners: Listener<T>[] = [];
-  readonly #waiters = new Set<() => void>();
   #entries = new Map<string, Entry<T>>();
   #version = '';
   #heardAt = performance.now();
@@ -49,6 +49,7 @@ export class WatchCache<T> {
   /** Ends the current watch or pause. A list is left to finish, or callers of `relist` could starve each other. */
   #interrupt = new AbortController();
   readonly #stopping = new AbortController();
+  readonly #waiters = new Waiters(this.#stopping.signal);
   #running: Promise<void> | undefined;
 
   constructor(options: Options<T>) {
@@ -78,13 +79,13 @@ export class WatchCache<T> {
   /** Resolves when the cache is full, and keeps trying until then. Rejects only if it is stopped first. */
   start(): Promise<void> {
     this.#running ??= this.#run();
-    return this.#until(() => this.#listsDone > 0);
+    return this.#waiters.until(() => this.#listsDone > 0);
   }
 
   async stop(): Promise<void> {
     this.#stopping.abort(new Error(`the cache of ${this.#options.resource.plural} has stopped`));
     this.#interrupt.abort();
-    this.#wake();
+    this.#waiters.wake();
     await this.#running;
   }
 
@@ -96,14 +97,14 @@ export class WatchCache<T> {
 
   /** Resolves once the cache, and its listeners, have seen everything up to this version. */
   reach(version: string, signal?: AbortSignal): Promise<void> {
-    return this.#until(() => isAtLeast(this.#version, version), signal);
+    return this.#waiters.until(() => isAtLeast(this.#version, version), signal);
   }
 
   /** Resolves once the cache holds a list that began after this call. Callers share lists. */
   relist(signal?: AbortSignal): Promise<void> {
     const asked = ++this.#listsAsked;
     this.#interrupt.abort();
-    return this.#until(() => this.#listsDone >= asked, signal);
+    return this.#waiters.until(() => this.#listsDone >= asked, signal);
   }
 
   /**
@@ -137,7 +138,7 @@ export class WatchCache<T> {
   async #catchUp(agrees: () => boolean, signal?: AbortSignal): Promise<void> {
     if (agrees()) return;
     try {
-      await this.#until(agrees, AbortSignal.timeout(PATIENCE_MS));
+      await this.#waiters.until(agrees, AbortSignal.timeout(PATIENCE_MS));
     } catch {
       await this.relist(signal);
     }
@@ -184,7 +185,7 @@ export class WatchCache<T> {
     for (const [key, { value }] of before) if (!now.has(key)) this.#tell(key, undefined, value);
     for (const [key, { value }] of now) this.#tell(key, value, before.get(key)?.value);
     this.#listsDone = asked;
-    this.#wake();
+    this.#waiters.wake();
   }
 
   async #watch(signal: AbortSignal, onHealthy: () => void): Promise<void> {
@@ -202,7 +203,7 @@ export class WatchCache<T> {
         else this.#entries.set(key, this.#entryFor(key, metadata.resourceVersion, object));
         this.#tell(key, this.get(key), before);
       }
-      this.#wake();
+      this.#waiters.wake();
       onHealthy();
     }
     // A server that is shutting down, or a proxy, may end each watch at once. That must not become a busy loop.
@@ -229,25 +230,5 @@ export class WatchCache<T> {
         this.#log.error({ key, err: error }, 'cannot take in a change');
       }
     }
-  }
-
-  #wake(): void {
-    for (const check of this.#waiters) check();
-  }
-
-  #until(holds: () => boolean, signal?: AbortSignal): Promise<void> {
-    return new Promise((resolve, reject) => {
-      const check = () => {
-        const aborted = [signal, this.#stopping.signal].find((each) => each?.aborted);
-        if (holds()) resolve();
-        else if (aborted) reject(aborted.reason);
-        else return;
-        this.#waiters.delete(check);
-        signal?.removeEventListener('abort', check);
-      };
-      this.#waiters.add(check);
-      signal?.addEventListener('abort', check);
-      check();
-    });
   }
 }

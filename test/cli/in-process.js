@@ -3,7 +3,7 @@ import { request } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { join } from 'node:path';
 import { pino } from 'pino';
-import { startBraid } from '../../src/cli/serve-wiring.ts';
+import { startBraid } from '../../src/cli/serve/wiring.ts';
 import { Connection } from '../../src/kube/connection.ts';
 import { routeId } from '../../src/routing/digest.ts';
 import { startProxy } from '../kube/tcp-proxy.js';

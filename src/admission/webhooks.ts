@@ -1,0 +1,83 @@
+// What each webhook answers.
+import type { Logger } from 'pino';
+import {
+  type ReviewRequest,
+  changeOf,
+  createsPod,
+  refusal,
+  warningLines,
+  withGroupKey,
+  withPatch,
+  writesIngress,
+} from './review.ts';
+import { TryAgain, type Reviewer } from './reviewer.ts';
+
+export type Outcome = 'allowed' | 'refused' | 'try_again' | 'error';
+
+export interface WebhookOptions {
+  metrics?: { judged(verdict: 'refused' | 'warned', code: string): void };
+  reviewer: Reviewer;
+  /** The JSON patch for a pod that is being created. Absent: pods pass untouched. */
+  patchPod?: (namespace: string, pod: unknown) => object[];
+  /** An Ingress has come to be reviewed. */
+  onIngress?: () => void;
+  log: Logger;
+}
+
+/** Sets the review's outcome, unless that is `allowed`. */
+type Decide = (request: ReviewRequest, review: { outcome: Outcome }) => Promise<{ allowed: boolean }>;
+
+/** By their paths. */
+export function createWebhooks({ reviewer, patchPod, onIngress, log, metrics }: WebhookOptions) {
+  async function mutate(request: ReviewRequest) {
+    const change = changeOf(request);
+    if (Array.isArray(change)) return { allowed: true };
+    try {
+      const group = await reviewer.groupKey(change);
+      return group === undefined ? { allowed: true } : withGroupKey(request.object, group);
+    } catch (error) {
+      log.error({ err: error, namespace: request.namespace, name: request.name }, 'cannot work out the group key');
+      return { allowed: true };
+    }
+  }
+
+  async function validate(request: ReviewRequest, review: { outcome: Outcome }) {
+    const change = changeOf(request);
+    const name = Array.isArray(change) ? request.name : change.ingress.metadata.name;
+    const result = Array.isArray(change)
+      ? { group: undefined, allowed: false, problems: change, warnings: [] }
+      : await reviewer.judge(change).catch((error: unknown) => {
+          if (error instanceof TryAgain) return error;
+          throw error;
+        });
+    if (result instanceof TryAgain) {
+      log.warn({ namespace: request.namespace, name, reason: result.message }, 'asked to try again');
+      review.outcome = 'try_again';
+      // As a failed call, or with any other status, kubectl would bury it under the whole patch.
+      return refusal(name, [{ field: 'spec', code: 'TryAgain', message: result.advice }]);
+    }
+    const { group, allowed, problems, warnings } = result;
+    const lines = warnings.length > 0 ? { warnings: warningLines(warnings) } : {};
+    for (const code of new Set(warnings.map((warning) => warning.code))) metrics?.judged('warned', code);
+    if (allowed) return { allowed, ...lines };
+    review.outcome = 'refused';
+    const { namespace, operation, dryRun, userInfo } = request;
+    const codes = [...new Set(problems.map(({ code }) => code))];
+    for (const code of codes) metrics?.judged('refused', code);
+    const first = problems[0]?.message;
+    log.info({ namespace, name, group, operation, dryRun, user: userInfo?.username, codes, first }, 'refused');
+    return { ...refusal(name, problems), ...lines };
+  }
+
+  const mutatePod = (request: ReviewRequest) =>
+    withPatch((createsPod(request) && patchPod?.(request.namespace, request.object)) || []);
+
+  const ofIngresses =
+    (decide: Decide): Decide =>
+    async (request, review) => {
+      if (!writesIngress(request)) return { allowed: true };
+      onIngress?.();
+      return decide(request, review);
+    };
+  return { '/mutate': ofIngresses(mutate), '/validate': ofIngresses(validate), '/mutate-pod': mutatePod };
+}
