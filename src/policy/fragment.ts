@@ -17,7 +17,7 @@ import type { Policy } from './policy.ts';
 import { type Findings, type Problem, problem, quote } from './problems.ts';
 import type { DraftRoute } from './profile.ts';
 import { selects } from './selector.ts';
-import { tlsOf, unservedTls } from './tls.ts';
+import { tlsByHost, unservedTls } from './tls.ts';
 import { MOST_ROUTES, writtenRoutes } from './written-routes.ts';
 
 /** An Ingress as its group reads it. The findings are those that do not depend on other fragments. */
@@ -106,6 +106,7 @@ export function readFragment(ingress: Ingress, { group, profile, blocks }: Polic
       problem('Invalid', 'spec.rules', `this Ingress has more than ${MOST_ROUTES} routes. Split it into several.`),
     );
   }
+  const tlsOf = tlsByHost(ingress);
   const routes = new Map<string, Route>();
   const destinations = new Map<string, Destination>();
   for (const { match, field, backend, backendField, closed, written: asWritten } of written.slice(0, MOST_ROUTES)) {
@@ -122,7 +123,7 @@ export function readFragment(ingress: Ingress, { group, profile, blocks }: Polic
       ...(match.host === '' && tlsHosts.length > 0 && { tlsHosts }),
       ...(closed || settings.closed || (reader.failed && !solver) ? { action: UNAVAILABLE } : destination),
       field,
-      ...(group.spec.ingress && { written: asWritten, ...tlsOf(ingress, match) }),
+      ...(group.spec.ingress && { written: asWritten, ...tlsOf(match) }),
       ...(settings.carried && { carried: settings.carried }),
       order: settings.order,
       position: routes.size,

@@ -38,8 +38,6 @@ export function tlsByHost(ingress: Ingress): (match: Match) => Pick<Route, 'tls'
   };
 }
 
-export const tlsOf = (ingress: Ingress, match: Match): Pick<Route, 'tls'> => tlsByHost(ingress)(match);
-
 /** Warnings for what `spec.tls` has and the merged Ingress will not. A namespace brings certificates only for its own routes. */
 export function unservedTls({ spec }: Ingress, routes: Route[]): Problem[] {
   const served = new Set(routes.flatMap(({ match: { host } }) => (host === '' ? [] : hostsOver(host))));

@@ -127,6 +127,18 @@ t.test('the search for routes that overtake a fixed answer is given up', async (
   t.strictSame(warned(500), []);
 });
 
+t.test('spec.tls is not read again for each route', async (t) => {
+  const tls = times(100, (n) => ({ secretName: `s${n}`, hosts: [`h${n}.test`] }));
+  const object = ingress(
+    'a/x',
+    times(100, (n) => `h${n}.test/`),
+    { tls },
+  );
+  const reads = countReads(object.spec.tls, 'hosts');
+  t.equal(verdict(world(MERGED).cluster, { ingress: object }).claim.at(-1).tls.secret, 's99');
+  t.ok(reads() < 1000, `${reads()} reads of 100 entries`);
+});
+
 t.test('a value is parsed once, however many backends read it, and each is told of its fault', async (t) => {
   let parses = 0;
   const schema = z.string().refine(() => ++parses < 0);
