@@ -1,6 +1,7 @@
 // What becomes of annotations in a group that is merged into one Ingress, whose own come from the group.
 import type { Group } from '../policy/group.ts';
 import { contactOf, nameOf } from '../policy/messages.ts';
+import { isObjectName } from '../policy/names.ts';
 import { type Findings, listOf, problem, quote } from '../policy/problems.ts';
 import { FALSE, SERVICE_PREFIXES, guardOf, isBookkeeping } from './controllers.ts';
 import { BRAID, LBC, MERGE, annotationField } from './keys.ts';
@@ -17,7 +18,6 @@ export const GCE_SETTINGS = [
   ALLOW_HTTP,
   'networking.gke.io/v1beta1.FrontendConfig',
 ];
-const OBJECT_NAME = /^(?!.*(\.[-.]|-\.))[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$/;
 
 interface Fate {
   /** `alb`: refused even if the group has the same, since it names backends, and bridges have other names. */
@@ -47,12 +47,12 @@ function readCertificateNames(value: string, findings: Findings): string[] {
     findings.problems.push(problem('Invalid', annotationField(MANAGED_CERTIFICATES), message));
     return [];
   }
-  const bad = names.filter((name) => !OBJECT_NAME.test(name));
+  const bad = names.filter((name) => !isObjectName(name));
   if (bad.length > 0) {
     const message = `${MANAGED_CERTIFICATES} has ${listOf(bad.map(quote))}, which cannot be an object's name. List ManagedCertificates of this namespace, with commas between them.`;
     findings.problems.push(problem('Invalid', annotationField(MANAGED_CERTIFICATES), message));
   }
-  return names.filter((name) => OBJECT_NAME.test(name));
+  return names.filter(isObjectName);
 }
 
 export interface Merged {

@@ -1,20 +1,20 @@
 // Plays the API server and both webhooks, for objects from files.
-import type { Command } from 'commander';
 import type { Cluster } from '../policy/cluster.ts';
 import type { Group } from '../policy/group.ts';
 import { immutableChange } from '../policy/immutable.ts';
 import { classOf, groupKeyFor } from '../policy/membership.ts';
 import { GROUP_LABEL, type Ingress } from '../policy/objects.ts';
 import type { Certificates } from '../policy/tls.ts';
-import { verdict } from '../policy/verdict.ts';
+import { type Verdict, verdict } from '../policy/verdict.ts';
 import { keyOf } from '../routing/route.ts';
 import { profileOf } from '../targets/profiles.ts';
 import { inferGroups, withoutLimits } from './inferred-groups.ts';
 import { InputError } from './input/error.ts';
-import { type Manifests, type WrittenIngress, readManifests } from './input/manifests.ts';
-import { type KubeOptions, type Objects, clusterOf, inCluster, readObjects } from './live.ts';
+import type { WrittenIngress } from './input/ingress.ts';
+import type { Manifests } from './input/manifests.ts';
+import { type Objects, clusterOf } from './live.ts';
 
-export type Result = WrittenIngress & ReturnType<typeof verdict>;
+export type Result = WrittenIngress & Verdict;
 
 export interface Admission {
   /** Holds what was admitted. */
@@ -24,17 +24,15 @@ export interface Admission {
   results: Result[];
 }
 
+/** It is no fragment. */
+export const isSkipped = ({ allowed, group }: Result): boolean => allowed && group === undefined;
+
 const AFTER_ALL_LIVE = Date.UTC(9000);
 
 const withClass = (ingress: Ingress, ingressClassName: string | undefined): Ingress =>
   classOf(ingress) ? ingress : { ...ingress, spec: { ...ingress.spec, ingressClassName } };
 
-function admitOne(
-  cluster: Cluster,
-  written: Ingress,
-  serial: number,
-  certificates: Certificates,
-): ReturnType<typeof verdict> {
+function admitOne(cluster: Cluster, written: Ingress, serial: number, certificates: Certificates): Verdict {
   const key = keyOf(written.metadata);
   const stored = cluster.ingress(key);
   const metadata = {
@@ -103,22 +101,4 @@ export function admitAll(manifests: Manifests, live?: Objects): Admission {
     ...admitOne(cluster, one.ingress, serial, manifests.certificates),
   }));
   return { cluster, groups, inferred, results };
-}
-
-export interface SourceOptions extends KubeOptions {
-  namespace: string;
-  cluster?: boolean;
-}
-
-/** Reads the files, and with `--cluster` what is live. Objects with no namespace then take the context's, as in kubectl. */
-export async function readSourcesOf(
-  paths: string[],
-  options: SourceOptions,
-  command: Command,
-): Promise<{ manifests: Manifests; live?: Objects }> {
-  if (!options.cluster) return { manifests: await readManifests(paths, options.namespace) };
-  return inCluster(options, async (session) => {
-    const namespace = command.getOptionValueSource('namespace') === 'default' ? session.namespace : undefined;
-    return { manifests: await readManifests(paths, namespace ?? options.namespace), live: await readObjects(session) };
-  });
 }

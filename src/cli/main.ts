@@ -3,16 +3,16 @@ import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import { z } from 'zod';
-import { checkCommand } from './check.ts';
+import { checkCommand } from './check/command.ts';
 import { evictCommand } from './evict.ts';
-import { importCommand } from './import.ts';
+import { importCommand } from './import/command.ts';
 import { InputError } from './input/error.ts';
 import { manifestsCommand } from './manifests.ts';
 import { examples } from './options.ts';
 import { planCommand } from './plan/command.ts';
-import { routeCommand } from './route.ts';
+import { routeCommand } from './route/command.ts';
 import { serveCommand } from './serve/command.ts';
-import { statusCommand } from './status.ts';
+import { statusCommand } from './status/command.ts';
 import { EXIT, printLines } from './terminal.ts';
 
 const EXIT_CODES = `

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { isScalar, parseAllDocuments, visit } from 'yaml';
-import { examples } from './options.ts';
+import { examples, outputOption } from './options.ts';
 import { printJson } from './terminal.ts';
 
 interface Options {
@@ -54,7 +54,7 @@ export const manifestsCommand = (): Command =>
     .description('print the CRD and the install of this version')
     .addOption(new Option('--crd', 'print the CRD alone').conflicts('image'))
     .option('--image <reference>', 'the image to run, with its tag or digest', imageReference)
-    .addOption(new Option('-o, --output <format>', 'the output format').choices(['yaml', 'json']).default('yaml'))
+    .addOption(outputOption(['yaml', 'json']))
     .addHelpText(
       'after',
       examples(

@@ -25,4 +25,5 @@ export function printJson(value: unknown): void {
   process.stdout.write(`${json}\n`);
 }
 
-export const counted = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;
+/** On standard error, so that it never mixes with output that a program reads. */
+export const warn = (text: string): void => printLines([{ text: `braid: warning: ${text}` }], process.stderr);

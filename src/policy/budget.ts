@@ -1,4 +1,4 @@
-import { globMatches } from '../routing/glob.ts';
+import { globMatches, literalCount } from '../routing/glob.ts';
 import { compareText } from '../routing/precedence.ts';
 import type { Group } from './group.ts';
 import type { Policy } from './policy.ts';
@@ -8,10 +8,9 @@ import type { Usage } from './usage.ts';
 export function quotaOf({ spec: { quota } }: Group, namespace: string): number | undefined {
   const overrides = quota?.overrides ?? {};
   if (Object.hasOwn(overrides, namespace)) return overrides[namespace];
-  const literals = (glob: string): number => glob.replaceAll(/[*?]/g, '').length;
   const [best] = Object.keys(overrides)
     .filter((glob) => globMatches(glob, namespace))
-    .toSorted((a, b) => literals(b) - literals(a) || compareText(a, b));
+    .toSorted((a, b) => literalCount(b) - literalCount(a) || compareText(a, b));
   return best === undefined ? quota?.rulesPerNamespace : overrides[best];
 }
 

@@ -9,7 +9,7 @@ import type { Overrun } from './budget.ts';
 import type { Conflict } from './conflicts.ts';
 import type { Group } from './group.ts';
 import type { Policy } from './policy.ts';
-import { type Problem, listOf, problem, quote, shorten } from './problems.ts';
+import { type Problem, counted, listOf, problem, quote, shorten } from './problems.ts';
 import type { Reservation } from './reservations.ts';
 import { describeSelector } from './selector.ts';
 
@@ -23,7 +23,6 @@ export const contactOf = ({ spec }: Group): string => spec.contact || 'the platf
 export const nameOf = ({ metadata }: Group): string => `group "${metadata.name}"`;
 const said = ({ match }: Stake): string => shorten(describeMatch(match), 200);
 const hostField = ({ field }: Asked): string => field.replace(/\.http\.paths\[\d+\]\.path$/, '.host');
-const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? '' : 's'}`;
 
 /** The prefix whose reservation would contain the route. */
 function subtreeOf({ match: { path } }: Stake): string {
@@ -199,11 +198,11 @@ export function overrun(
   const uses = sorted.length > 0 ? ` In use: ${listOf(sorted.map(([name, routes]) => `${name} (${routes})`))}.` : '';
   const excess = use.after - use.limit;
   // In a namespace that is over its quota already, removing as many elsewhere as this adds would not be enough.
-  const remove = `Remove ${count(Math.min(more, excess), 'route')}${more < excess ? ` from this Ingress or ${excess} from others` : ''}`;
+  const remove = `Remove ${counted(Math.min(more, excess), 'route')}${more < excess ? ` from this Ingress or ${excess} from others` : ''}`;
   return problem(
     'QuotaExceeded',
     'spec.rules',
-    `namespace "${namespace}" would have ${count(use.after, 'route')} in ${nameOf(group)}, and its quota is ${use.limit}.${uses} ${remove}, or ask ${contactOf(group)} to raise the quota.`,
+    `namespace "${namespace}" would have ${counted(use.after, 'route')} in ${nameOf(group)}, and its quota is ${use.limit}.${uses} ${remove}, or ask ${contactOf(group)} to raise the quota.`,
   );
 }
 
@@ -212,7 +211,7 @@ export function noRoom({ group, profile }: Policy, route: Asked, use: Overrun): 
   const limit = use.resource === undefined ? undefined : profile.limits[use.resource];
   const what = limit
     ? `the ${use.limit} ${limit.noun} that ${nameOf(group)} can hold`
-    : `the quota of ${count(use.limit, 'route')} for namespace "${route.namespace}" in ${nameOf(group)}`;
+    : `the quota of ${counted(use.limit, 'route')} for namespace "${route.namespace}" in ${nameOf(group)}`;
   return problem(
     limit ? 'GroupFull' : 'QuotaExceeded',
     route.field,

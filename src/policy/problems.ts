@@ -70,6 +70,8 @@ export const unserved = (found: Problem): Problem => ({
 
 export const quote = (text: string): string => `"${shorten(text, 120)}"`;
 
+export const counted = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`;
+
 /** `a, b, c and 4 more`. */
 export function listOf(items: readonly string[], most = 5): string {
   const more = items.length - most;

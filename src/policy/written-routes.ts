@@ -1,5 +1,5 @@
 // From an Ingress's spec to its matches, with the checks that need no group.
-import { hasWildcard } from '../routing/glob.ts';
+import { hasWildcard, literalCount } from '../routing/glob.ts';
 import { isValidHost } from '../routing/host.ts';
 import type { Match } from '../routing/match.ts';
 import { CATCH_ALL, type Path, globPath, isCatchAll, prefixPath } from '../routing/path.ts';
@@ -34,7 +34,7 @@ export function readPath(text: string, pathType: string | undefined, plain: Prof
   const glob = pathType === 'ImplementationSpecific';
   if (!text.startsWith('/') && !(glob && text === '')) return `${path} does not start with a slash. Add one.`;
   if (glob) {
-    const tooMany = text.replaceAll(/[^*?]/g, '').length > MOST_WILDCARDS;
+    const tooMany = text.length - literalCount(text) > MOST_WILDCARDS;
     return tooMany ? `${path} has more than ${MOST_WILDCARDS} wildcards. Use fewer.` : globPath(text, plain);
   }
   if (hasWildcard(text)) {

@@ -6,6 +6,9 @@ export const hasWildcard = (text: string): boolean => /[*?]/.test(text);
 /** What every match of the glob begins with. */
 export const literalStart = (glob: string): string => glob.slice(0, `${glob}*`.search(/[*?]/));
 
+/** How many of its characters stand for themselves. */
+export const literalCount = (glob: string): number => glob.replaceAll(/[*?]/g, '').length;
+
 type Agree = (inGlob: string | undefined, other: string | undefined) => boolean;
 const fits: Agree = (x, y) => x === y || x === '?';
 const meet: Agree = (x, y) => x !== undefined && (x === y || x === '?' || y === '?');

@@ -1,3 +1,4 @@
+import { literalCount } from './glob.ts';
 import { hostRank } from './host.ts';
 import type { Match } from './match.ts';
 import { type Path, isCatchAll, startOf } from './path.ts';
@@ -7,8 +8,7 @@ import type { Route } from './route.ts';
 export const compareText = (a: string, b: string): number => (a < b ? -1 : a > b ? 1 : 0);
 
 const pathClass = (path: Path): number => (path.kind === 'exact' ? 0 : isCatchAll(path) ? 2 : 1);
-const literals = (path: Path): number =>
-  (path.kind === 'glob' ? path.value.replaceAll(/[*?]/g, '') : path.value).length;
+const literals = ({ kind, value }: Path): number => (kind === 'glob' ? literalCount(value) : value.length);
 
 /** Within a host, compared in turn, lower first. */
 export const pathRanks = (path: Path): number[] => [

@@ -1,5 +1,5 @@
 import tap from 'tap';
-import { parseRequest } from '../../src/cli/route-request.ts';
+import { parseRequest } from '../../src/cli/route/request.ts';
 import { prefixPath } from '../../src/routing/path.ts';
 import { requestMatches } from '../../src/routing/request.ts';
 

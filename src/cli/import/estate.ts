@@ -16,7 +16,8 @@ import { keyOf } from '../../routing/route.ts';
 import { isMapping } from '../input/documents.ts';
 import { InputError } from '../input/error.ts';
 import { parseWith } from '../input/fields.ts';
-import { type Manifest, readManifests } from '../input/manifests.ts';
+import { readManifests } from '../input/manifests.ts';
+import type { Manifest } from '../input/objects.ts';
 import type { Session } from '../live.ts';
 
 const CLASSES = { apiVersion: 'networking.k8s.io/v1', kind: 'IngressClass', plural: 'ingressclasses' };

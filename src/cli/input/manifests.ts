@@ -2,28 +2,16 @@
 import { z } from 'zod';
 import { nearest } from '../../annotations/nearest.ts';
 import { API_GROUP, API_VERSION, type Group, groupSchema } from '../../policy/group.ts';
-import {
-  type Ingress,
-  type Namespace,
-  type Service,
-  ingressSchema,
-  namespaceSchema,
-  serviceSchema,
-} from '../../policy/objects.ts';
+import { type Namespace, type Service, namespaceSchema, serviceSchema } from '../../policy/objects.ts';
 import { quote } from '../../policy/problems.ts';
 import { certificateOf } from '../../policy/tls.ts';
 import { keyOf } from '../../routing/route.ts';
-import { type Document, isMapping, parseDocuments } from './documents.ts';
-import { type Place, errorAt } from './error.ts';
-import { droppedFields, faultsError, parseField, parseWith } from './fields.ts';
-import { OLD_VERSIONS, oldPath, upgradeSpec } from './old-ingress.ts';
+import { isMapping, parseDocuments } from './documents.ts';
+import { errorAt } from './error.ts';
+import { parseWith } from './fields.ts';
+import { type WrittenIngress, readIngress } from './ingress.ts';
+import { type Manifest, manifestsOf, requireVersion, titleOf } from './objects.ts';
 import { readSources } from './sources.ts';
-
-export interface WrittenIngress {
-  ingress: Ingress;
-  /** Takes a problem's field; with none, gives the start of the object. */
-  placeOf(field?: string): Place;
-}
 
 /** Each list is in the order of the input. */
 export interface Manifests {
@@ -37,28 +25,9 @@ export interface Manifests {
   defaultClass?: string;
 }
 
-type Mapping = Record<string, unknown>;
-export type Manifest = Document & { value: Mapping & { kind: string; apiVersion: string } };
-
-const INGRESS_VERSIONS = ['networking.k8s.io/v1', ...OLD_VERSIONS];
 const KINDS = ['Ingress', 'IngressGroup', 'IngressClass', 'Namespace', 'Service'];
 const API_GROUPS = ['v1', 'extensions', 'networking.k8s.io', API_GROUP];
-const METADATA_FIELDS = new Set(
-  `name generateName namespace selfLink uid resourceVersion generation creationTimestamp deletionTimestamp
-   deletionGracePeriodSeconds labels annotations ownerReferences finalizers managedFields clusterName`.split(/\s+/),
-);
 const ingressClassSchema = z.object({ metadata: serviceSchema.shape.metadata });
-
-const metadataOf = ({ metadata }: Mapping): Mapping => (isMapping(metadata) ? metadata : {});
-
-/** A field that slipped to the top level. Other keys there are harmless, and people park anchors under them. */
-const isMisplaced = (key: string): boolean =>
-  Object.hasOwn(ingressSchema.shape.spec.shape, key) || METADATA_FIELDS.has(key);
-
-function titleOf({ value }: Manifest): string {
-  const { name } = metadataOf(value);
-  return typeof name === 'string' ? `${value.kind} ${quote(name)}` : value.kind;
-}
 
 /** The API server drops a custom resource's null fields before it validates. */
 function withoutNulls(value: unknown): unknown {
@@ -66,74 +35,6 @@ function withoutNulls(value: unknown): unknown {
   if (!isMapping(value)) return value;
   const entries = Object.entries(value).filter(([, item]) => item !== null);
   return Object.fromEntries(entries.map(([key, item]) => [key, withoutNulls(item)]));
-}
-
-/** Opens Lists. The items of a typed list, as the API sends it, carry no kind of their own. */
-function* manifestsOf(document: Document, lenient: boolean, implied: Mapping = {}): Generator<Manifest> {
-  const { value } = document;
-  function* itemsOf(items: unknown[], path: string[], type?: Mapping): Generator<Manifest> {
-    for (const [i, item] of items.entries()) {
-      if (item === null) continue;
-      yield* manifestsOf({ value: item, placeOf: (rest) => document.placeOf([...path, i, ...rest]) }, lenient, type);
-    }
-  }
-  if (Array.isArray(value)) return yield* itemsOf(value, []);
-
-  const object = isMapping(value) ? { ...implied, ...value } : {};
-  const { kind, apiVersion, items } = object;
-  if (typeof kind === 'string' && kind.endsWith('List') && Array.isArray(items)) {
-    return yield* itemsOf(items, ['items'], kind === 'List' ? {} : { apiVersion, kind: kind.slice(0, -4) });
-  }
-  if (kind === 'List' && items) throw errorAt(document.placeOf(['items']), 'the items of a List must be a list');
-  if (typeof kind === 'string' && typeof apiVersion === 'string') {
-    return yield { ...document, value: { ...object, kind, apiVersion } };
-  }
-  const passable = kind === undefined ? lenient && !(apiVersion && object.metadata) : kind === 'Kustomization';
-  if (passable) return;
-  const missing = typeof kind === 'string' ? 'apiVersion' : 'kind';
-  throw errorAt(document.placeOf([]), `not a Kubernetes object: it has no ${missing}`);
-}
-
-function requireVersion(manifest: Manifest, versions: string[]): void {
-  if (versions.includes(manifest.value.apiVersion)) return;
-  throw faultsError(manifest, titleOf(manifest), [{ path: ['apiVersion'], message: `expected ${versions[0]}` }]);
-}
-
-const OBJECT_NAME = /^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$/;
-
-function readIngress(manifest: Manifest, namespace: string, serial: number): WrittenIngress {
-  requireVersion(manifest, INGRESS_VERSIONS);
-  const old = OLD_VERSIONS.includes(manifest.value.apiVersion);
-  const spec = (old ? upgradeSpec(manifest.value.spec) : manifest.value.spec) ?? {};
-  const document: Document = {
-    value: { metadata: manifest.value.metadata, spec },
-    placeOf: (path) => manifest.placeOf(old ? oldPath(path) : path),
-  };
-  const ingress = parseWith(ingressSchema, document, titleOf(manifest));
-  const metadata = metadataOf(manifest.value);
-
-  // kubectl refuses a misspelt field. Passing over it here would approve routes other than those that were meant.
-  const faults = [
-    ...Object.keys(manifest.value)
-      .filter(isMisplaced)
-      .map((key) => [key]),
-    ...Object.keys(metadata)
-      .filter((key) => !METADATA_FIELDS.has(key))
-      .map((key) => ['metadata', key]),
-    ...droppedFields(spec, ingress.spec, ['spec']).filter((path) => path.at(-1) !== 'apiGroup'),
-  ].map((path) => ({ path, message: 'unknown field' }));
-
-  if (typeof metadata.generateName === 'string') ingress.metadata.name ||= `${metadata.generateName}${serial}`;
-  if (!ingress.metadata.name) faults.push({ path: ['metadata', 'name'], message: 'required' });
-  else if (!OBJECT_NAME.test(ingress.metadata.name)) {
-    faults.push({
-      path: ['metadata', 'name'],
-      message: 'expected at most 253 lower-case letters, digits, hyphens and dots',
-    });
-  }
-  if (faults.length > 0) throw faultsError(document, titleOf(manifest), faults);
-  ingress.metadata.namespace ||= namespace;
-  return { ingress, placeOf: (field = '') => document.placeOf(parseField(field)) };
 }
 
 /** kubectl refuses a misspelt kind. Taking it for somebody else's would pass an object that was never checked. */

@@ -1,16 +1,17 @@
 import { Command } from 'commander';
-import { type Admission, admitAll, readSourcesOf } from '../admit.ts';
+import { counted } from '../../policy/problems.ts';
+import { type Admission, admitAll, isSkipped } from '../admit.ts';
 import { InputError } from '../input/error.ts';
-import { type KubeOptions, type Objects, clusterOf, withKubeOptions } from '../live.ts';
-import { type CommonOptions, examples, namespaceOption, outputOption } from '../options.ts';
-import { EXIT, counted, printJson, printLines } from '../terminal.ts';
+import { type InputOptions, readInput } from '../input/read.ts';
+import { type Objects, clusterOf, withKubeOptions } from '../live.ts';
+import { type CommonOptions, PATHS, examples, namespaceOption, outputOption } from '../options.ts';
+import { EXIT, printJson, printLines, warn } from '../terminal.ts';
 import { diffJson, refusedJson, tableJson } from './json.ts';
 import { tablesOf } from './table.ts';
 import { AWS_NOTE, diffLines, tableLines, verdictLines } from './text.ts';
 
-interface Options extends CommonOptions, KubeOptions {
+interface Options extends CommonOptions, InputOptions {
   filename?: string[];
-  cluster?: boolean;
 }
 
 function showTables({ cluster, results, inferred }: Admission, { output }: Options): void {
@@ -31,9 +32,7 @@ function showTables({ cluster, results, inferred }: Admission, { output }: Optio
 async function showDiff({ cluster, results }: Admission, live: Objects, { output }: Options): Promise<void> {
   const { diffClusters } = await import('./diff.ts');
   const diffs = diffClusters(clusterOf(live), cluster);
-  if (!live.services) {
-    printLines([{ text: 'braid: warning: Services cannot be listed, so all are taken to exist' }], process.stderr);
-  }
+  if (!live.services) warn('Services cannot be listed, so all are taken to exist');
   if (output === 'json') printJson({ groups: diffs.map(diffJson), refused: refusedJson(results), note: AWS_NOTE });
   else printLines([...verdictLines(results), ...diffLines(diffs)]);
 }
@@ -44,14 +43,11 @@ async function plan(bare: string[], options: Options, command: Command): Promise
   if (!options.cluster && (options.kubeconfig ?? options.context)) {
     throw new InputError('--kubeconfig and --context need --cluster');
   }
-  const { manifests, live } = await readSourcesOf(paths, options, command);
+  const { manifests, live } = await readInput(paths, options, command);
   const admission = admitAll(manifests, live);
   process.exitCode = admission.results.every(({ allowed }) => allowed) ? EXIT.fine : EXIT.refused;
-  const skipped = admission.results.filter(({ allowed, group }) => allowed && group === undefined).length;
-  if (skipped > 0) {
-    const text = `braid: warning: ${counted(skipped, 'Ingress is', 'Ingresses are')} in no group; braid check says why`;
-    printLines([{ text }], process.stderr);
-  }
+  const skipped = admission.results.filter(isSkipped).length;
+  if (skipped > 0) warn(`${counted(skipped, 'Ingress is', 'Ingresses are')} in no group; braid check says why`);
   if (live) await showDiff(admission, live, options);
   else showTables(admission, options);
 }
@@ -63,7 +59,7 @@ export const planCommand = (): Command =>
       .description("Show each group's merged routes. With --cluster, show what the files would change. Writes nothing.")
       .usage('-f <path...> [options]')
       .argument('[path...]', 'the same as -f')
-      .option('-f, --filename <path...>', 'YAML or JSON files, folders, or - for standard input')
+      .option('-f, --filename <path...>', PATHS)
       .option('--cluster', 'lay the files over what is live, and show the difference'),
   )
     .addOption(namespaceOption())

@@ -6,6 +6,7 @@ import type { Cluster } from '../../policy/cluster.ts';
 import { routeId } from '../../routing/digest.ts';
 import { type Route, keyOf } from '../../routing/route.ts';
 import { type AwsStep, previewSteps } from '../../targets/alb/preview.ts';
+import { isMapping } from '../input/documents.ts';
 import { type Reason, type Row, type Table, tablesOf } from './table.ts';
 
 export interface Change {
@@ -27,11 +28,8 @@ export interface GroupDiff {
   awsSteps: AwsStep[];
 }
 
-const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
 function differing(a: unknown, b: unknown, path: string[] = []): string[] {
-  if (!isRecord(a) || !isRecord(b)) return isDeepStrictEqual(a, b) ? [] : [path.join('.')];
+  if (!isMapping(a) || !isMapping(b)) return isDeepStrictEqual(a, b) ? [] : [path.join('.')];
   return Object.keys({ ...a, ...b })
     .toSorted()
     .flatMap((key) => differing(a[key], b[key], [...path, key]));
@@ -45,7 +43,7 @@ function settingsOf(route: Route | undefined): object {
 
 const rowsOf = (tables: Table[]): Row[] => tables.flatMap(({ blocks, routes }) => [...blocks, ...routes]);
 const placeOf = ({ group, key }: Row): string => `${group} ${key}`;
-const claimOf = (row: Row): string => `${row.owner} ${placeOf(row)}`;
+const holdOf = (row: Row): string => `${row.owner} ${placeOf(row)}`;
 
 function compare(was: Row, row: Row): Change[] {
   if (was.group !== row.group || was.owner !== row.owner || was.action !== row.action) {
@@ -59,10 +57,10 @@ function changesOf(before: Table[], after: Table[]): Change[] {
   const [old, rows] = [rowsOf(before), rowsOf(after)];
   const oldAt = new Map(old.map((row) => [placeOf(row), row]));
   const places = new Set(rows.map(placeOf));
-  const wasLeftOut = new Set(before.flatMap(({ leftOut }) => leftOut).map(claimOf));
-  const leftOut = new Map(after.flatMap((table) => table.leftOut).map((row) => [claimOf(row), row]));
-  const evicted = old.filter((row) => leftOut.has(claimOf(row)));
-  const gone = new Set(old.filter((row) => !places.has(placeOf(row)) && !leftOut.has(claimOf(row))));
+  const wasLeftOut = new Set(before.flatMap(({ leftOut }) => leftOut).map(holdOf));
+  const leftOut = new Map(after.flatMap((table) => table.leftOut).map((row) => [holdOf(row), row]));
+  const evicted = old.filter((row) => leftOut.has(holdOf(row)));
+  const gone = new Set(old.filter((row) => !places.has(placeOf(row)) && !leftOut.has(holdOf(row))));
   const goneByKey = new Map([...gone].filter(({ route }) => route).map((row) => [row.key, row]));
 
   const changes = rows.flatMap((row): Change[] => {
@@ -75,14 +73,14 @@ function changesOf(before: Table[], after: Table[]): Change[] {
       ...(reasons.length > 0 ? [{ kind: 'flagged' as const, row, reasons }] : []),
     ];
   });
-  const served = new Set(evicted.map(claimOf));
+  const served = new Set(evicted.map(holdOf));
   return [
     ...changes,
     ...[...gone].map((row): Change => ({ kind: 'lost', row })),
     ...[...leftOut]
-      .filter(([claim]) => !wasLeftOut.has(claim))
-      .map(([claim, row]): Change => ({
-        kind: served.has(claim) ? 'evicted' : 'unserved',
+      .filter(([hold]) => !wasLeftOut.has(hold))
+      .map(([hold, row]): Change => ({
+        kind: served.has(hold) ? 'evicted' : 'unserved',
         row,
         reasons: row.problems,
       })),

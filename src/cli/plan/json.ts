@@ -36,7 +36,4 @@ export const diffJson = ({ table, before, edited, changes, awsSteps }: GroupDiff
 export const refusedJson = (results: Result[]): object[] =>
   results
     .filter(({ allowed }) => !allowed)
-    .map(({ ingress, problems }) => ({
-      ingress: keyOf(ingress.metadata),
-      problems: problems.map(({ code, field, message }) => ({ code, field, message })),
-    }));
+    .map(({ ingress, problems }) => ({ ingress: keyOf(ingress.metadata), problems }));

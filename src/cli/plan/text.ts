@@ -1,9 +1,9 @@
-import { printable } from '../../policy/problems.ts';
+import { counted, printable } from '../../policy/problems.ts';
 import { keyOf } from '../../routing/route.ts';
 import type { AwsStep } from '../../targets/alb/preview.ts';
 import type { Result } from '../admit.ts';
 import { describePlace } from '../input/error.ts';
-import { type Line, counted } from '../terminal.ts';
+import type { Line } from '../terminal.ts';
 import type { Change, GroupDiff } from './diff.ts';
 import type { Reason, Row, Table } from './table.ts';
 

@@ -1,6 +1,7 @@
 // The report, for people. Pure.
+import { counted } from '../../policy/problems.ts';
 import { keyOf } from '../../routing/route.ts';
-import { type Line, counted } from '../terminal.ts';
+import type { Line } from '../terminal.ts';
 import { type Finding, MOST_REFUSED_IN_NAMESPACE } from './findings.ts';
 import type { Entry, HostEntries } from './hosts.ts';
 import { bars, columnOf, fullness, wrapped } from './layout.ts';

@@ -1,7 +1,7 @@
-import { hostRank } from '../routing/host.ts';
-import { isCatchAll, startOf } from '../routing/path.ts';
-import { compareMatches } from '../routing/precedence.ts';
-import type { Route } from '../routing/route.ts';
+import { hostRank } from '../../routing/host.ts';
+import { isCatchAll, startOf } from '../../routing/path.ts';
+import { compareMatches } from '../../routing/precedence.ts';
+import type { Route } from '../../routing/route.ts';
 
 /** The first step of precedence that tells two routes apart, in words. Both match the request. */
 export function whyOutranked(winner: Route, loser: Route): string {

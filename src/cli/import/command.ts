@@ -1,10 +1,10 @@
-import { Command, Option } from 'commander';
+import { Command } from 'commander';
 import { dump } from 'js-yaml';
-import type { Note } from './import/draft.ts';
-import type { Proposal } from './import/proposal.ts';
-import { type KubeOptions, inCluster, withKubeOptions } from './live.ts';
-import { examples, namespaceOption } from './options.ts';
-import { type Line, printJson, printLines } from './terminal.ts';
+import type { Note } from './draft.ts';
+import type { Proposal } from './proposal.ts';
+import { type KubeOptions, inCluster, withKubeOptions } from '../live.ts';
+import { PATHS, examples, namespaceOption, outputOption } from '../options.ts';
+import { type Line, printJson, printLines, warn } from '../terminal.ts';
 
 interface Options extends KubeOptions {
   filename?: string[];
@@ -35,14 +35,14 @@ function render({ groups, notes }: Proposal): Line[] {
 
 async function importGroups(given: string[], options: Options): Promise<void> {
   const [{ estateOfCluster, estateOfFiles }, { propose }] = await Promise.all([
-    import('./import/estate.ts'),
-    import('./import/proposal.ts'),
+    import('./estate.ts'),
+    import('./proposal.ts'),
   ]);
   const paths = [...given, ...(options.filename ?? [])];
   const proposal = propose(
     await (paths.length > 0 ? estateOfFiles(paths, options.namespace) : inCluster(options, estateOfCluster)),
   );
-  if (proposal.groups.length === 0) printLines([{ text: 'braid: warning: found nothing to import' }], process.stderr);
+  if (proposal.groups.length === 0) warn('found nothing to import');
   if (options.output === 'json') printJson(proposal);
   else printLines(render(proposal));
 }
@@ -53,10 +53,10 @@ export const importCommand = (): Command =>
     .description(
       "Write IngressGroups for the Ingresses of the AWS Load Balancer Controller, ingress-merge, zalando's controller and GKE, and list what will behave differently. Changes nothing.",
     )
-    .argument('[path...]', 'YAML or JSON files, folders, or - for standard input; default: the cluster')
+    .argument('[path...]', `${PATHS}; default: the cluster`)
     .option('-f, --filename <path...>', 'the same as path')
     .addOption(namespaceOption())
-    .addOption(new Option('-o, --output <format>', 'the output format').choices(['yaml', 'json']).default('yaml'))
+    .addOption(outputOption(['yaml', 'json']))
     .addHelpText(
       'after',
       examples('braid import --context prod > groups.yaml', 'braid import platform/ teams/ -o json'),

@@ -1,8 +1,8 @@
 // The request that `braid route` is asked about, from its arguments.
 import { isIP } from 'node:net';
-import { quote } from '../policy/problems.ts';
-import type { Request } from '../routing/request.ts';
-import { InputError } from './input/error.ts';
+import { quote } from '../../policy/problems.ts';
+import type { Request } from '../../routing/request.ts';
+import { InputError } from '../input/error.ts';
 
 export interface RequestOptions {
   method: string;

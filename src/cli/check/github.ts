@@ -1,0 +1,21 @@
+import type { Problem } from '../../policy/problems.ts';
+import { keyOf } from '../../routing/route.ts';
+import type { Result } from '../admit.ts';
+import type { Line } from '../terminal.ts';
+
+const escaped = (text: string, special: RegExp): string => text.replaceAll(special, encodeURIComponent);
+
+/** GitHub's workflow commands, which show as annotations on a pull request. */
+export function githubLines(result: Result): Line[] {
+  const command = (severity: string, { code, field, message }: Problem): Line => {
+    const { file, line } = result.placeOf(field);
+    const properties = Object.entries({ file, line, title: `${code} in Ingress ${keyOf(result.ingress.metadata)}` })
+      .flatMap(([key, value]) => (value === undefined ? [] : `${key}=${escaped(String(value), /[%:,]/g)}`))
+      .join(',');
+    return { text: `::${severity} ${properties}::${escaped(`${field}: ${message}`, /%/g)}` };
+  };
+  return [
+    ...result.problems.map((each) => command('error', each)),
+    ...result.warnings.map((each) => command('warning', each)),
+  ];
+}

@@ -1,0 +1,59 @@
+// One Ingress from a file, read as strictly as kubectl and the API server would.
+import { isObjectName } from '../../policy/names.ts';
+import { type Ingress, ingressSchema } from '../../policy/objects.ts';
+import type { Document } from './documents.ts';
+import type { Place } from './error.ts';
+import { droppedFields, faultsError, parseField, parseWith } from './fields.ts';
+import { type Manifest, metadataOf, requireVersion, titleOf } from './objects.ts';
+import { OLD_VERSIONS, oldPath, upgradeSpec } from './old-ingress.ts';
+
+export interface WrittenIngress {
+  ingress: Ingress;
+  /** Takes a problem's field; with none, gives the start of the object. */
+  placeOf(field?: string): Place;
+}
+
+const INGRESS_VERSIONS = ['networking.k8s.io/v1', ...OLD_VERSIONS];
+const METADATA_FIELDS = new Set(
+  `name generateName namespace selfLink uid resourceVersion generation creationTimestamp deletionTimestamp
+   deletionGracePeriodSeconds labels annotations ownerReferences finalizers managedFields clusterName`.split(/\s+/),
+);
+
+/** A field that slipped to the top level. Other keys there are harmless, and people park anchors under them. */
+const isMisplaced = (key: string): boolean =>
+  Object.hasOwn(ingressSchema.shape.spec.shape, key) || METADATA_FIELDS.has(key);
+
+export function readIngress(manifest: Manifest, namespace: string, serial: number): WrittenIngress {
+  requireVersion(manifest, INGRESS_VERSIONS);
+  const old = OLD_VERSIONS.includes(manifest.value.apiVersion);
+  const spec = (old ? upgradeSpec(manifest.value.spec) : manifest.value.spec) ?? {};
+  const document: Document = {
+    value: { metadata: manifest.value.metadata, spec },
+    placeOf: (path) => manifest.placeOf(old ? oldPath(path) : path),
+  };
+  const ingress = parseWith(ingressSchema, document, titleOf(manifest));
+  const metadata = metadataOf(manifest.value);
+
+  // kubectl refuses a misspelt field. Passing over it here would approve routes other than those that were meant.
+  const faults = [
+    ...Object.keys(manifest.value)
+      .filter(isMisplaced)
+      .map((key) => [key]),
+    ...Object.keys(metadata)
+      .filter((key) => !METADATA_FIELDS.has(key))
+      .map((key) => ['metadata', key]),
+    ...droppedFields(spec, ingress.spec, ['spec']).filter((path) => path.at(-1) !== 'apiGroup'),
+  ].map((path) => ({ path, message: 'unknown field' }));
+
+  if (typeof metadata.generateName === 'string') ingress.metadata.name ||= `${metadata.generateName}${serial}`;
+  if (!ingress.metadata.name) faults.push({ path: ['metadata', 'name'], message: 'required' });
+  else if (!isObjectName(ingress.metadata.name)) {
+    faults.push({
+      path: ['metadata', 'name'],
+      message: 'expected at most 253 lower-case letters, digits, hyphens and dots',
+    });
+  }
+  if (faults.length > 0) throw faultsError(document, titleOf(manifest), faults);
+  ingress.metadata.namespace ||= namespace;
+  return { ingress, placeOf: (field = '') => document.placeOf(parseField(field)) };
+}

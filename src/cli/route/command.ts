@@ -1,0 +1,71 @@
+import { Command } from 'commander';
+import { servedByStatus } from '../../merge/served.ts';
+import type { Action } from '../../routing/route.ts';
+import { admitAll } from '../admit.ts';
+import { InputError } from '../input/error.ts';
+import { type InputOptions, readInput } from '../input/read.ts';
+import { clusterOf, withKubeOptions } from '../live.ts';
+import { type CommonOptions, PATHS, examples, namespaceOption, outputOption } from '../options.ts';
+import { EXIT, printJson, printLines } from '../terminal.ts';
+import { type Answer, answer, groupsToAsk } from './answer.ts';
+import { type RequestOptions, parseRequest } from './request.ts';
+import { explain, listenerNotes } from './text.ts';
+
+interface Options extends CommonOptions, RequestOptions, InputOptions {
+  filename?: string[];
+  group?: string;
+}
+
+function actionJson(action: Action): object {
+  if (action.kind !== 'forward') return { status: action.status };
+  const backend = action.to.toSorted((a, b) => b.weight - a.weight)[0]?.backend;
+  return { service: backend?.service, port: backend?.port };
+}
+
+const answerJson = ({ group, block, routes: [winner] }: Answer): object => ({
+  group: group ?? null,
+  namespace: winner?.namespace ?? null,
+  ingress: winner?.name ?? null,
+  ...(winner ? actionJson(winner.action) : { status: block?.status ?? 404 }),
+});
+
+async function route(url: string, options: Options, command: Command): Promise<void> {
+  if (!options.filename && !options.cluster) throw new InputError('give files with -f, after the URL, or --cluster');
+  const request = parseRequest(url, options);
+  const { manifests, live } = await readInput(options.filename ?? [], options, command);
+  const admission = admitAll(manifests, live);
+  const before = live && clusterOf(live);
+  const found = answer(
+    admission,
+    (group) => (before ? servedByStatus(before, group) : new Map()),
+    groupsToAsk(admission, options.group),
+    request,
+  );
+  process.exitCode = found.block || found.routes.length > 0 ? EXIT.fine : EXIT.refused;
+  if (options.output === 'json') printJson(answerJson(found));
+  else printLines([...explain(admission, request, found), ...listenerNotes(admission, found, url)]);
+}
+
+export const routeCommand = (): Command =>
+  withKubeOptions(new Command('route'))
+    .summary('say who serves a request, and why')
+    .description('Merge the Ingresses that check admits, and say who serves a request and why. Sends nothing.')
+    .usage('<url> [-f <path...>] [--cluster] [options]')
+    .argument('<url>', 'the URL of the request; the scheme may be left out')
+    .option('--cluster', 'ask what is live, with any files over it')
+    .option('-f, --filename <path...>', PATHS)
+    .option('-g, --group <name>', 'the group to ask, where several serve the host')
+    .option('-X, --method <method>', 'the method of the request', 'GET')
+    .option('-H, --header <header>', '"Name: value"; may be repeated', (one, all?: string[]) => [...(all ?? []), one])
+    .option('--source-ip <address>', "the client's address")
+    .addOption(namespaceOption())
+    .addOption(outputOption())
+    .addHelpText(
+      'after',
+      examples(
+        'braid route https://shop.example.com/api/orders -f platform/ teams/',
+        "braid route https://shop.example.com/cart --cluster -X POST -H 'X-Beta: 1'",
+        'kubectl get ingress -A -o yaml | braid route shop.example.com/cart -f - -o json',
+      ),
+    )
+    .action(route);
