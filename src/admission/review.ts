@@ -40,12 +40,15 @@ export const writesIngress = ({ kind, operation, subResource }: ReviewRequest): 
 export const createsPod = ({ kind, operation, subResource }: ReviewRequest): boolean =>
   kind.group === '' && kind.kind === 'Pod' && !subResource && operation === 'CREATE';
 
+/** The API server sends no field of the wrong type, and a body from anybody else can hold millions. */
+const FAIL_FAST: z.core.ParseContextInternal<z.core.$ZodIssue> = { abortEarly: true };
+
 /** The change, or why the object cannot be read. */
 export function changeOf({ object, oldObject, namespace, dryRun }: ReviewRequest): Change | Problem[] {
-  const { data: ingress, error } = ingressSchema.safeParse(object);
+  const { data: ingress, error } = ingressSchema.safeParse(object, FAIL_FAST);
   if (error)
     return distinct(error.issues.map(({ path, message }) => problem('Invalid', z.core.toDotPath(path), message)));
-  const stored = ingressSchema.safeParse(oldObject).data;
+  const stored = ingressSchema.safeParse(oldObject, FAIL_FAST).data;
   for (const each of [ingress, stored]) if (each) each.metadata.namespace ||= namespace;
   return { ingress, stored, dryRun };
 }

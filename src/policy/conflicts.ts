@@ -93,6 +93,11 @@ export class Rivals {
   #found(route: Stake, holder: Stake | undefined): Conflict | undefined {
     if (!holder || this.#meter?.spent) return undefined;
     const code = clashOf(this.#policy.group.spec.sharing, route, holder);
+    // Its message says which path contains the other, and with a glob that can cost the product of their lengths.
+    const [mine, theirs] = [route.match.path, holder.match.path];
+    if (code === 'PathOverlap' && (mine.kind === 'glob' || theirs.kind === 'glob')) {
+      this.#meter?.charge(mine.value.length * theirs.value.length);
+    }
     return code && { code, holder };
   }
 

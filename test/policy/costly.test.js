@@ -34,6 +34,16 @@ t.test('what is too costly to compare is refused once, and can be added bit by b
   for (const count of [2, 4, 6, 8, 10]) t.strictSame(w.apply('a/x', searchers('/a', count)).codes, []);
 });
 
+t.test('conflicts that are cheap to find and costly to put into words are charged too', async (t) => {
+  const w = world(MERGED);
+  w.store('b/y', searchers('/a', 1));
+  const { codes: told } = w.apply(
+    'a/x',
+    times(40, (n) => `x.test/${LONG}${n}*`),
+  );
+  t.strictSame([told[0], told.includes('Invalid'), told.length < 40], ['PathOverlap', true, true]);
+});
+
 t.test('claims in flight are compared within the same budget', async (t) => {
   const { cluster } = world(MERGED);
   const claims = verdict(cluster, { ingress: ingress('b/y', longPaths()) }).claim;
