@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-/** So many reviews in so short a time are a rush: 40 Ingresses a second, since each has two. */
-const [REVIEWS, WITHIN_MS] = [20, 250];
+/** So many reviews in so short a time are a rush: 24 Ingresses a second, since each has two. */
+const [REVIEWS, WITHIN_MS] = [12, 250];
 const PATIENCE_MS = 5000;
 
 /**

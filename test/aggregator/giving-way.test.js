@@ -58,6 +58,6 @@ async function waitOf({ gap, end }) {
 t.test('a pass waits for a rush of reviews, but not for ever', async (t) => {
   t.equal(await waitOf({ gap: 50, end: 60_000 }), 0, 'a steady trickle holds nothing back');
   t.equal(await waitOf({ gap: 5, end: 500 }), 0, 'nor does a rush that is over');
-  t.equal(await waitOf({ gap: 5, end: 2000 }), 1155, 'it begins when the last 20 reviews span 250 ms');
+  t.equal(await waitOf({ gap: 5, end: 2000 }), 1195, 'it begins when the last 12 reviews span 250 ms');
   t.equal(await waitOf({ gap: 5, end: 60_000 }), 5000, 'it begins after 5 s at the latest');
 });

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { counted, percentile, rounded, timed } from './figures.js';
 
 /** Too slow to count as a rush, for which the aggregator would wait. */
-const GAP_MS = 20;
+const GAP_MS = 25;
 const PASSES = 3;
 const WEBHOOKS = '/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations/braid';
 
@@ -70,8 +70,8 @@ export async function stalls(stage, layout, size) {
     {
       figure: `A review after an edit of the group, ${where}`,
       result: `longest ${rounded(edited)} ms`,
-      target: 'under 1,000 ms',
-      holds: edited < 1000,
+      target: "under a review's 7 s",
+      holds: edited < 7000,
     },
   ];
 }

@@ -50,7 +50,8 @@ export function createStore({ client, install, group, groupUid }: Options): Stor
       if (!uid) throw new Error(`group "${group}" is gone`);
       const ownerReferences = [{ apiVersion: GROUPS.apiVersion, kind: GROUPS.kind, name: group, uid }];
       const metadata = { ...ref, resourceVersion: version, labels: { [GROUP_LABEL]: group }, ownerReferences };
-      const object = { metadata, data: encode(contents) };
+      // This clears the record of who wrote which field. Keeping it up is a quarter of the API server's time for a write.
+      const object = { metadata: { ...metadata, ...(version && { managedFields: [{}] }) }, data: encode(contents) };
       try {
         const written = await client[version ? 'replace' : 'create'](CONFIG_MAPS, ref, object, CALL);
         return { ...contents, version: configMap.parse(written).metadata.resourceVersion };
