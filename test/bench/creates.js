@@ -14,10 +14,10 @@ const YES_MS = 3000;
 /** Each fragment is deleted this many creates later, so that the number stored stays level. */
 const WINDOW = 20;
 
-async function stream(stage, layout, className, ms) {
+async function stream(stage, added, ms) {
   const [times, live] = [[], []];
   for (const until = performance.now() + ms; performance.now() < until;) {
-    live.push(layout.added(times.length, className));
+    live.push(added(times.length));
     times.push(await timed(() => stage.create(live.at(-1))));
     if (live.length > WINDOW) await stage.remove(live.shift());
   }
@@ -27,21 +27,27 @@ async function stream(stage, layout, className, ms) {
 
 export async function measure(stage, layout, rounds = ROUNDS) {
   const reviewSeconds = () => stage.metric(/^braid_review_duration_seconds_sum/);
-  const [yes, braid] = [[], []];
+  const [yes, writes, braid] = [[], [], []];
+  const ofClass = (className, labels) => (at) => {
+    const object = layout.added(at, className);
+    return { ...object, metadata: { ...object.metadata, labels } };
+  };
   async function sayYes() {
-    yes.push(...(await stage.withoutBraid(() => stream(stage, layout, 'yes', YES_MS))));
+    yes.push(...(await stage.withoutBraid(() => stream(stage, ofClass('yes'), YES_MS))));
+    await stage.settle();
+    writes.push(...(await stage.withoutBraid(() => stream(stage, ofClass('yes', { writes: 'yes' }), YES_MS))));
     await stage.settle();
   }
   const before = await reviewSeconds();
   await sayYes();
   for (let round = 0; round < rounds; round++) {
-    braid.push(...(await stream(stage, layout, 'braid', BRAID_MS)));
+    braid.push(...(await stream(stage, ofClass('braid'), BRAID_MS)));
     await stage.settle();
     await sayYes();
   }
   const spread = (times) => ({ p50: median(times), p99: percentile(times, 0.99), count: times.length });
   const reviewMs = (((await reviewSeconds()) - before) * 1000) / braid.length;
-  return { yes: spread(yes), braid: spread(braid), reviewMs };
+  return { yes: spread(yes), writes: spread(writes), braid: spread(braid), reviewMs };
 }
 
 export function memoryOf(pid) {
@@ -50,8 +56,10 @@ export function memoryOf(pid) {
   return { now: mib('VmRSS'), peak: mib('VmHWM') };
 }
 
+/** With no `most`, the row only explains another. */
 function ratioRow(figure, ours, theirs, most) {
   const result = `${(ours / theirs).toFixed(2)} times (${rounded(ours)} against ${rounded(theirs)} ms)`;
+  if (most === undefined) return { figure, result, target: 'none' };
   return { figure, result, target: `at most ${most} times`, holds: ours / theirs <= most };
 }
 
@@ -67,13 +75,14 @@ async function run(layout, { progress, plot }) {
       results.push(await measure(stage, layout));
       plot(`Both reviews, ${layout.name}`, size, results.at(-1).reviewMs);
     }
-    const [least, { yes, braid }] = [results[0], results.at(-1)];
+    const [least, { yes, writes, braid }] = [results[0], results.at(-1)];
     const waits = layout === ONE_GROUP ? await stalls(stage, layout, SIZES.at(-1)) : [];
     const { now, peak } = memoryOf(stage.rig.replicas[0].pid());
     const most = `${counted(SIZES.at(-1))} in ${layout.name}`;
     return [
       ratioRow(`A create at ${most}, against saying yes: p50`, braid.p50, yes.p50, 1.5),
       ratioRow(`A create at ${most}, against saying yes: p99`, braid.p99, yes.p99, 2),
+      ratioRow(`Saying yes after Braid's two writes, against saying yes: p50`, writes.p50, yes.p50),
       ratioRow(`A create at ${most}, against ${SIZES[0]}: p50`, braid.p50, least.braid.p50, 1.2),
       ...waits,
       {

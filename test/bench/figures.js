@@ -30,7 +30,12 @@ export async function inParallel({ from = 0, to, clients }, work) {
 export function table(rows) {
   const lines = [
     ['Figure', 'Result', 'Target', 'Holds'],
-    ...rows.map(({ figure, result, target, holds }) => [figure, result, target, holds ? 'yes' : 'NO']),
+    ...rows.map(({ figure, result, target, holds }) => [
+      figure,
+      result,
+      target,
+      { true: 'yes', false: 'NO' }[holds] ?? '',
+    ]),
   ];
   const widths = lines[0].map((_, at) => Math.max(...lines.map((cells) => cells[at].length)));
   const ruled = lines.toSpliced(

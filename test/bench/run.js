@@ -47,4 +47,4 @@ for (const name of parts) {
 }
 console.log(`\nNode ${process.versions.node} on ${cpus().length} cores of ${cpus()[0].model}\n\n${table(rows)}`);
 if (plotFile !== undefined && points.length > 0) writeFileSync(plotFile, plotOf(points));
-process.exitCode = rows.every(({ holds }) => holds) ? 0 : 1;
+process.exitCode = rows.some(({ holds }) => holds === false) ? 1 : 0;

@@ -1,15 +1,41 @@
-// Two webhooks that only say yes, on the same server library as Braid's. Arguments: the folder of a key pair, and a port.
+// Two webhooks that only say yes, on the same server library as Braid's. Arguments: the folder of a key pair, a port, and
+// a kubeconfig. For an Ingress with the label `writes`, they first make Braid's two writes, and still decide nothing.
 import { readFileSync } from 'node:fs';
+import { Agent, request as send } from 'node:https';
 import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
 import Fastify from 'fastify';
 
-const [certs, port] = process.argv.slice(2);
+const [certs, port, kubeconfig] = process.argv.slice(2);
 const [cert, key] = ['tls.crt', 'tls.key'].map((file) => readFileSync(join(certs, file)));
+const { clusters, users } = JSON.parse(readFileSync(kubeconfig, 'utf8'));
+const { server, 'certificate-authority-data': ca } = clusters[0].cluster;
+const agent = new Agent({ keepAlive: true, ca: Buffer.from(ca, 'base64') });
+const headers = { authorization: `Bearer ${users[0].user.token}`, 'content-type': 'application/json' };
+const LABEL = btoa(JSON.stringify([{ op: 'add', path: '/metadata/labels/group', value: 'all' }]));
+let resourceVersion;
+
+async function claim(uid) {
+  const url = `${server}/api/v1/namespaces/default/configmaps${resourceVersion ? '/ledger' : ''}`;
+  const body = { metadata: { name: 'ledger', resourceVersion, managedFields: [{}] }, data: { uid } };
+  const response = await new Promise((resolve, reject) => {
+    send(url, { method: resourceVersion ? 'PUT' : 'POST', agent, headers }, resolve)
+      .on('error', reject)
+      .end(JSON.stringify(body));
+  });
+  const answer = await json(response);
+  if (response.statusCode >= 300) throw new Error(answer.message);
+  ({ resourceVersion } = answer.metadata);
+}
+
 const app = Fastify({ https: { cert, key }, keepAliveTimeout: 120_000 });
-app.post('/*', async ({ body: { apiVersion, kind, request } }) => ({
-  apiVersion,
-  kind,
-  response: { uid: request.uid, allowed: true },
-}));
+app.post('/:webhook', async ({ params, body: { apiVersion, kind, request } }) => {
+  const response = { uid: request.uid, allowed: true };
+  if (request.object.metadata.labels?.writes) {
+    if (params.webhook === 'mutate') Object.assign(response, { patchType: 'JSONPatch', patch: LABEL });
+    else await claim(request.uid);
+  }
+  return { apiVersion, kind, response };
+});
 await app.listen({ host: '127.0.0.1', port: Number(port) });
 console.log('listening');

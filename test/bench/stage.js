@@ -54,7 +54,8 @@ async function addSayYes(rig, undo) {
   const ports = await Promise.all(rig.replicas.map(freePort));
   for (const port of ports) {
     const script = inCheckout('test/bench/say-yes-process.js');
-    undo.push((await launch(rig.dir, `say-yes-${port}`, [process.execPath, script, certs, String(port)])).kill);
+    const command = [process.execPath, script, certs, String(port), rig.kubeconfig];
+    undo.push((await launch(rig.dir, `say-yes-${port}`, command)).kill);
   }
   const isAlone = ports.length === 1;
   const port = isAlone ? ports[0] : await freePort();
