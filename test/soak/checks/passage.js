@@ -1,23 +1,30 @@
 import { BYSTANDER, FICKLE, REQUESTS } from '../estate.js';
-import { winnersOf } from './routes.js';
+import { matchOf, winnersOf } from './routes.js';
 
 const nameOf = ({ host, path }) => host + path;
+const idOf = (route) => `${route.namespace} ${matchOf(route)}`;
+const addTo = (sets, key, value) => sets.set(key, (sets.get(key) ?? new Set()).add(value));
 
 /**
- * Where one group's requests went between two calm moments. Each must have gone where the stored fragments sent it at
- * some revision between them, so a request whose route nobody touched has only one right answer.
+ * Where one group's requests went between two calm moments. Each must have gone to a route that won it at some revision
+ * between them, so a request whose route nobody touched has only one right answer.
  */
 export class Passage {
-  #allowed = new Set();
+  /** By request, the routes that have won it. */
+  #winners = new Map();
+  /** By route, the backends that its namespace has given it: an ALB keeps an old one until the new one is healthy. */
+  #backends = new Map([['none', new Set(['404'])]]);
   #seen = new Map();
 
   /** For the routes at the start, and after each change. */
   allow(routes) {
+    for (const route of routes) {
+      addTo(this.#backends, idOf(route), route.backend);
+      if (route.backend.endsWith(`/${FICKLE}`)) addTo(this.#backends, idOf(route), '503');
+    }
     for (const request of REQUESTS) {
-      const backends = winnersOf(routes, request).map(({ backend }) => backend);
-      if (backends.length === 0) backends.push('404');
-      if (backends.some((backend) => backend.endsWith(`/${FICKLE}`))) backends.push('503');
-      for (const backend of backends) this.#allowed.add(`${nameOf(request)} went to ${backend}`);
+      const ids = winnersOf(routes, request).map(idOf);
+      for (const id of ids.length > 0 ? ids : ['none']) addTo(this.#winners, nameOf(request), id);
     }
   }
 
@@ -26,13 +33,16 @@ export class Passage {
     for (const request of REQUESTS) {
       for (const { backend, addresses } of served?.answer(request) ?? [{ backend: 'no load balancer' }]) {
         const isEmptied = backend === BYSTANDER.backend && !addresses.includes(BYSTANDER.address);
-        const trip = `${nameOf(request)} went to ${backend}${isEmptied ? ' without its steady pod' : ''}`;
-        if (!this.#seen.has(trip)) this.#seen.set(trip, when);
+        const to = isEmptied ? `${backend} without its steady pod` : backend;
+        const trip = `${nameOf(request)} went to ${to}`;
+        if (!this.#seen.has(trip)) this.#seen.set(trip, { request, to, when });
       }
     }
   }
 
   strays() {
-    return [...this.#seen].filter(([trip]) => !this.#allowed.has(trip)).map(([trip, when]) => `${trip} after ${when}`);
+    const isAllowed = ({ request, to }) =>
+      [...this.#winners.get(nameOf(request))].some((id) => this.#backends.get(id).has(to));
+    return [...this.#seen].filter(([, seen]) => !isAllowed(seen)).map(([trip, { when }]) => `${trip} after ${when}`);
   }
 }

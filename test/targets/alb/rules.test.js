@@ -83,6 +83,16 @@ t.test('a route keeps its old backend while the new one is unhealthy, for a boun
   t.equal(answer({ host: 'a.x.com' }), 'shop/new:80');
 });
 
+t.test("a route that passes to another namespace leaves the old one's backend at once", async (t) => {
+  h.slices = { old: [slice(['10.0.0.1'])], new: [slice(['10.0.0.2'])] };
+  h.aws.setTargetHealth(({ id }) => (id === '10.0.0.2' ? 'unhealthy' : 'healthy'));
+  const target = h.start();
+  await h.serve(target, [route('a.x.com', '/', 'old')]);
+  const to = [{ backend: { ...backend('new'), key: 'blog/new:80', namespace: 'blog' }, weight: 1 }];
+  await h.serve(target, [{ ...route('a.x.com', '/', { kind: 'forward', to }), namespace: 'blog' }]);
+  t.equal(answer({ host: 'a.x.com' }), 'blog/new:80');
+});
+
 t.test('at the limit, a rule takes the place of the one that it overlaps in one write', async (t) => {
   h.group = groupOf('full', { limits: { rules: 2 } });
   h.aws.settings.limits.rules = 2;

@@ -1,4 +1,5 @@
 // A rule that changes backend keeps the old one, with the new one beside it at weight 0 so that AWS checks its health.
+import type { RuleRecord } from '../marks.ts';
 import type { WantedRule } from './compile.ts';
 import { type LiveRule, type RuleAction, alike, forward, isForeign, targetGroupsOf } from './live.ts';
 
@@ -17,8 +18,15 @@ export interface Handover {
   meanwhile: RuleAction;
 }
 
-/** Undefined if there is nothing to wait for, or the old backend must not be kept: its guard changes. */
-export function handoverOf({ action }: WantedRule, live: LiveRule): Handover | undefined {
+/** A rule whose tags name no namespace is taken to stay with its tenant. */
+function changesTenant(record: RuleRecord, live: RuleRecord | undefined): boolean {
+  const [namespace] = live?.fragment.split('/') ?? [];
+  return Boolean(namespace) && !record.fragment.startsWith(`${namespace}/`);
+}
+
+/** Undefined if there is nothing to wait for, or the old backend must not be kept: its guard or its tenant changes. */
+export function handoverOf({ action, record }: WantedRule, live: LiveRule): Handover | undefined {
+  if (changesTenant(record, live.record)) return undefined;
   const old = live.action;
   if (action.kind !== 'forward' || old?.kind !== 'forward' || !alike(action.auth, old.auth)) return undefined;
   const serving = old.to.filter(({ weight }) => weight > 0);
