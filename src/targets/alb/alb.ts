@@ -52,10 +52,11 @@ export class Alb {
       this.#access = new Access(context, context.clusterAws, () => needsOf(this.backends.targets()));
   }
 
-  async observe(group: Group, resync: boolean): Promise<Served> {
+  async observe(group: Group, resync: boolean, isAwaited: () => boolean): Promise<Served> {
     const { aws, now } = this.#context;
     const due = now() >= this.#confirmAt;
     const depth: Depth = this.#memory === 'sound' ? (resync || due ? 'routine' : 'none') : 'all';
+    const shareList = resync && !due && this.#memory !== 'in doubt';
     if (this.#memory === 'in doubt') this.#confirmAt = now() + SETTLE_MS;
     else if (due) this.#confirmAt = Infinity;
     this.#memory = 'in doubt';
@@ -64,9 +65,9 @@ export class Alb {
       const wasShared = this.#isShared;
       this.#isShared = group.spec.alb?.shared !== undefined || this.#balancer.hasOtherMembers;
       await this.#readRules(wasShared ? 'all' : depth);
-      await this.backends.observe(depth);
+      await this.backends.observe(depth, { shareList });
     };
-    await (resync ? aws.inBackground(read) : read());
+    await (resync ? aws.resync(read, isAwaited) : read());
     this.#access?.observe(depth);
     this.#accelerators.observe(depth);
     this.#memory = 'sound';
@@ -84,7 +85,11 @@ export class Alb {
       : this.#rules.observe(listeners, depth);
   }
 
-  async apply(definition: Definition): Promise<Outcome> {
+  apply(definition: Definition): Promise<Outcome> {
+    return this.#apply(definition).finally(() => this.#context.account.targetGroups.outdate(this.scope));
+  }
+
+  async #apply(definition: Definition): Promise<Outcome> {
     const [balancer, backends, rules] = [this.#balancer, this.backends, this.#inCharge];
     const report = new Report();
     const lack = balancer.isJoining ? await this.#context.pace(this.#sharedRules.lackOfRoom(definition)) : undefined;
@@ -129,7 +134,11 @@ export class Alb {
   }
 
   /** False: call again soon. */
-  async remove(group: Group): Promise<boolean> {
+  remove(group: Group): Promise<boolean> {
+    return this.#remove(group).finally(() => this.#context.account.targetGroups.outdate(this.scope));
+  }
+
+  async #remove(group: Group): Promise<boolean> {
     const [balancer, backends] = [this.#balancer, this.backends];
     this.#memory = 'empty';
     await this.#access?.stop();

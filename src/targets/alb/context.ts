@@ -1,6 +1,8 @@
 import type { Logger } from 'pino';
 import type { Sources } from '../target.ts';
 import type { Gateway } from './aws/gateway.ts';
+import type { Listing } from './backends/listing.ts';
+import type { Catalogue } from './balancer/catalogue.ts';
 import type { Scope } from './model/marks.ts';
 
 /** What each part of one group's ALB works in. */
@@ -11,6 +13,8 @@ export interface Context extends Sources {
   clusterAws: Gateway;
   /** Set if `aws` is reached by assuming a role. With no `clusterVpcId`, the cluster is in the load balancer's VPC. */
   role?: { arn: string; account: string; clusterVpcId?: string };
+  /** The lists that groups with the same credentials share. */
+  account: { targetGroups: Listing; certificates: Catalogue };
   scope: Scope;
   /** Tells apart two clusters of one name. Without it, the name is taken at its word. */
   clusterId?: () => string | undefined;

@@ -5,6 +5,9 @@ import type { Owner, Sources, Target } from '../target.ts';
 import { Alb, type AlbOptions } from './alb.ts';
 import { accountOf, createAccounts } from './aws/accounts.ts';
 import type { ClientConfig } from './aws/gateway.ts';
+import { Listing } from './backends/listing.ts';
+import { Catalogue } from './balancer/catalogue.ts';
+import type { Context } from './context.ts';
 import type { Placements } from './gates/gates.ts';
 import type { Place } from './model/gates/verdict.ts';
 import type { Obstacle } from './model/balancer/site.ts';
@@ -35,6 +38,7 @@ export function createAlbTarget(options: AlbTargetOptions): Target & Placements 
   const albs = new Map<string, Alb>();
   /** A group that is forced away and made again may name another role. */
   const roleArns = new WeakMap<Alb, string | undefined>();
+  const accounts = new Map<string | undefined, Context['account']>();
 
   function albOf(group: Group): Alb {
     const scope = scopeOf(owner, group);
@@ -44,7 +48,9 @@ export function createAlbTarget(options: AlbTargetOptions): Target & Placements 
     const log = options.log.child({ group: scope.group });
     const aws = gatewayFor(log, arn);
     const role = arn === undefined ? undefined : { arn, account: accountOf(arn), clusterVpcId: options.vpcId };
-    const context = { ...options, scope, log, now, aws, role, clusterAws: role ? gatewayFor(log) : aws };
+    const account = accounts.get(arn) ?? { targetGroups: new Listing(), certificates: new Catalogue() };
+    accounts.set(arn, account);
+    const context = { ...options, scope, log, now, aws, role, account, clusterAws: role ? gatewayFor(log) : aws };
     const alb = new Alb(context, role ? { ...options, vpcId: undefined } : options);
     roleArns.set(alb, arn);
     albs.set(scope.group, alb);
@@ -52,11 +58,11 @@ export function createAlbTarget(options: AlbTargetOptions): Target & Placements 
   }
 
   return {
-    async observe(group, { resync }) {
+    async observe(group, { resync, isAwaited = () => false }) {
       if (!fitsInTags(owner))
         return { served: new Map(), apply: async () => ({ notReady: UNFIT_OWNER, waiting: new Map(), problems: [] }) };
       const alb = albOf(group);
-      return { served: await alb.observe(group, resync), apply: (definition) => alb.apply(definition) };
+      return { served: await alb.observe(group, resync, isAwaited), apply: (definition) => alb.apply(definition) };
     },
 
     syncEndpoints: async (group) => albs.get(group.metadata.name)?.syncEndpoints(),

@@ -14,8 +14,10 @@ function limited(share) {
   return {
     limiter,
     sent,
-    call: (operation, label, options) =>
-      void limiter.take(bucketsOf('elb', operation), options).then(() => sent.push([label, operation, now])),
+    call: (operation, label, lane = 'change') =>
+      void limiter
+        .take(bucketsOf('elb', operation), typeof lane === 'string' ? () => lane : lane)
+        .then(() => sent.push([label, operation, now])),
     pass: async (ms) => {
       const end = now + ms;
       for (let steps = 0; steps < 10_000; steps++) {
@@ -31,11 +33,11 @@ function limited(share) {
 
 t.test("no mix of calls is ever throttled by AWS's published buckets, and all are sent", async (t) => {
   const operation = fc.constantFrom('DescribeRules', 'CreateRule', 'RegisterTargets', 'CreateLoadBalancer');
-  const burst = fc.tuple(operation, fc.nat(40), fc.boolean(), fc.nat(3000));
+  const burst = fc.tuple(operation, fc.nat(40), fc.constantFrom('change', 'sweep'), fc.nat(3000));
   const property = fc.asyncProperty(fc.array(burst, { minLength: 3 }), async (bursts) => {
     const { call, pass, sent } = limited();
-    for (const [name, count, background, pause] of bursts) {
-      for (let n = 0; n < count; n++) call(name, '', { background });
+    for (const [name, count, lane, pause] of bursts) {
+      for (let n = 0; n < count; n++) call(name, '', lane);
       await pass(pause);
     }
     await pass(10_000_000);
@@ -50,11 +52,28 @@ t.test("no mix of calls is ever throttled by AWS's published buckets, and all ar
 
 t.test('a fresh change goes ahead of any number of resync reads, and finds tokens left', async (t) => {
   const { call, pass, sent } = limited();
-  for (let n = 0; n < 500; n++) call('DescribeRules', 'resync', { background: true });
+  for (let n = 0; n < 500; n++) call('DescribeRules', 'resync', 'resync');
   await pass(5000);
   for (let n = 0; n < 10; n++) call('CreateRule', 'fresh');
   await pass(0);
   t.equal(sent.filter(([label]) => label === 'fresh').length, 10);
+});
+
+t.test('a resync goes ahead of a sweep, and ahead of all once it changes lane', async (t) => {
+  const { limiter, call, pass, sent } = limited();
+  let lane = 'resync';
+  limiter.throttled(['elb']);
+  call('DescribeTargetHealth', 'sweep', 'sweep');
+  call('DescribeRules', 'resync', 'resync');
+  call('DescribeRules', 'awaited', () => lane);
+  await pass(250);
+  lane = 'change';
+  await pass(5000);
+  t.strictSame(
+    sent.map(([label]) => label),
+    ['awaited', 'resync', 'sweep'],
+  );
+  t.equal(sent[0][2], 300);
 });
 
 t.test('endpoints do not wait for the bucket of rule changes', async (t) => {

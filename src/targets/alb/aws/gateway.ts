@@ -2,7 +2,7 @@
 import type { Logger } from 'pino';
 import { type Clients, type SdkConfig, loadClients, once } from './clients.ts';
 import { codeOf, isThrottle } from './errors.ts';
-import { Limiter } from './limiter.ts';
+import { type Lane, Limiter } from './limiter.ts';
 import { RATES, bucketsOf } from './rates.ts';
 
 /** One try of one call. */
@@ -20,14 +20,20 @@ export interface ClientConfig extends SdkConfig {
 
 type Call<T> = (clients: Clients) => Promise<T>;
 
+export type ReadLane = Exclude<Lane, 'resync'>;
+
 export interface Gateway {
-  /** A `background` read waits behind every other call. */
-  read<T>(call: Call<T>, options?: { background?: boolean }): Promise<T>;
+  /** With no lane given, it is part of the resync if one is under way, and otherwise of a change. */
+  read<T>(call: Call<T>, lane?: ReadLane): Promise<T>;
   /** Logs one line, whatever comes of it. */
   write<T>(operation: string, details: object, call: Call<T>): Promise<T>;
-  /** Every read through this gateway is a background one until the work has ended. */
-  inBackground<T>(work: () => Promise<T>): Promise<T>;
+  /** The work's reads wait behind changes, but only until a change waits for the work. */
+  resync<T>(work: () => Promise<T>, isAwaited: () => boolean): Promise<T>;
+  /** Waits for reads that another gateway's resync makes, as urgently as for its own. */
+  join<T>(reads: Promise<T>): Promise<T>;
 }
+
+const ALWAYS = (): boolean => true;
 
 /** For one account. */
 export function createLimiter(rate: number | undefined, signal?: AbortSignal): Limiter {
@@ -42,11 +48,11 @@ export function createGateways(
   signal?: AbortSignal,
   limiter = createLimiter(rate, signal),
 ): (log: Logger) => Gateway {
-  const lane = (background: boolean) =>
+  const clientsIn = (laneOf: () => Lane) =>
     once(() =>
       loadClients(config, async (service, operation, send) => {
         const buckets = bucketsOf(service, operation);
-        if (!signal?.aborted) await limiter.take(buckets, { background });
+        if (!signal?.aborted) await limiter.take(buckets, laneOf);
         signal?.throwIfAborted();
         try {
           const answer = await send();
@@ -59,15 +65,28 @@ export function createGateways(
         }
       }),
     );
-  const [ahead, behind] = [lane(false), lane(true)];
+  // A client cannot tell whose call it sends, so one resync's call is hurried by hurrying those of all.
+  const waiters = new Set<{ isAwaited: () => boolean }>();
+  const clients = {
+    change: clientsIn(() => 'change'),
+    resync: clientsIn(() => ([...waiters].some(({ isAwaited }) => isAwaited()) ? 'change' : 'resync')),
+    sweep: clientsIn(() => 'sweep'),
+  };
 
   return (log) => {
-    let lingering = 0;
+    let isAwaited = ALWAYS;
+    function join<T>(reads: Promise<T>): Promise<T> {
+      const waiter = { isAwaited };
+      waiters.add(waiter);
+      return reads.finally(() => waiters.delete(waiter));
+    }
     return {
-      read: async (call, { background = lingering > 0 } = {}) => call(await (background ? behind() : ahead())),
+      join,
+      read: (call, lane) =>
+        lane || isAwaited() ? clients[lane ?? 'change']().then(call) : join(clients.resync().then(call)),
       async write(operation, details, call) {
         try {
-          const result = await call(await ahead());
+          const result = await call(await clients.change());
           log.info({ operation, ...details }, 'AWS write');
           return result;
         } catch (error) {
@@ -75,9 +94,9 @@ export function createGateways(
           throw error;
         }
       },
-      async inBackground(work) {
-        lingering++;
-        return work().finally(() => lingering--);
+      resync(work, awaited) {
+        isAwaited = awaited;
+        return work().finally(() => (isAwaited = ALWAYS));
       },
     };
   };

@@ -1,7 +1,13 @@
 import type { Rate } from './rates.ts';
 
-/** The part of each bucket that background calls leave for the others. */
+/** In order of precedence. A `sweep` reads each target group once after a start, and can take minutes. */
+const LANES = ['change', 'resync', 'sweep'] as const;
+export type Lane = (typeof LANES)[number];
+
+/** The part of each bucket that the other lanes leave for changes. */
 const RESERVE = 0.5;
+/** How soon it is noticed that a resync's call has changed lane. */
+const LANE_CHECK_MS = 100;
 
 interface Bucket extends Rate {
   tokens: number;
@@ -9,7 +15,7 @@ interface Bucket extends Rate {
 
 interface Waiting {
   buckets: Bucket[];
-  background: boolean;
+  laneOf: () => Lane;
   go: () => void;
 }
 
@@ -27,7 +33,7 @@ const REAL_TIME: Clock = {
   },
 };
 
-/** Keeps one account's calls within its rates, in order of arrival. A call never waits for a bucket that it does not use. */
+/** Keeps one account's calls within its rates, by lane and then by arrival. A call never waits for a bucket that it does not use. */
 export class Limiter {
   readonly #buckets: Map<string, Bucket>;
   readonly #clock: Clock;
@@ -47,10 +53,10 @@ export class Limiter {
     );
   }
 
-  /** Resolves when the call may be sent. */
-  take(names: string[], { background = false } = {}): Promise<void> {
+  /** Resolves when the call may be sent. Its lane may change while it waits. */
+  take(names: string[], laneOf: () => Lane): Promise<void> {
     return new Promise((go) => {
-      this.#waiting.push({ buckets: this.#named(names), background, go });
+      this.#waiting.push({ buckets: this.#named(names), laneOf, go });
       this.#release();
     });
   }
@@ -82,16 +88,21 @@ export class Limiter {
   #release(): void {
     this.#fill();
     let soonest = Infinity;
-    this.#waiting = this.#waiting
-      .toSorted((a, b) => Number(a.background) - Number(b.background))
-      .filter(({ buckets, background, go }) => {
-        const lack = ({ burst, tokens }: Bucket) => 1 + (background ? burst * RESERVE : 0) - tokens;
-        const waitMs = Math.max(0, ...buckets.map((bucket) => (lack(bucket) * 1000) / bucket.perSecond));
-        if (waitMs > 0) soonest = Math.min(soonest, waitMs);
-        else for (const bucket of buckets) bucket.tokens--;
-        if (waitMs === 0) go();
-        return waitMs > 0;
-      });
+    const inOrder = this.#waiting
+      .map((call) => ({ call, lane: call.laneOf() }))
+      .toSorted((a, b) => LANES.indexOf(a.lane) - LANES.indexOf(b.lane));
+    this.#waiting = [];
+    for (const { call, lane } of inOrder) {
+      const lack = ({ burst, tokens }: Bucket) => 1 + (lane === 'change' ? 0 : burst * RESERVE) - tokens;
+      const waitMs = Math.max(0, ...call.buckets.map((bucket) => (lack(bucket) * 1000) / bucket.perSecond));
+      if (waitMs > 0) {
+        this.#waiting.push(call);
+        soonest = Math.min(soonest, waitMs, lane === 'resync' ? LANE_CHECK_MS : Infinity);
+      } else {
+        for (const bucket of call.buckets) bucket.tokens--;
+        call.go();
+      }
+    }
     this.#cancel?.();
     this.#cancel = soonest === Infinity ? undefined : this.#clock.after(Math.ceil(soonest), () => this.#release());
   }

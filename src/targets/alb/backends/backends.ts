@@ -65,9 +65,9 @@ export class Backends {
     this.#waits = new Waits(context.now);
   }
 
-  async observe(depth: Depth): Promise<void> {
+  async observe(depth: Depth, { shareList = false } = {}): Promise<void> {
     if (depth === 'none') return;
-    await this.#inventory.read({ rememberTags: depth === 'routine' });
+    await this.#inventory.read({ rememberTags: depth === 'routine', shareList });
     if (depth === 'routine') await this.#checks.routine();
   }
 
@@ -145,7 +145,7 @@ export class Backends {
   async healthOf(name: string): Promise<Map<string, string>> {
     const arn = this.#inventory.get(name)?.arn;
     if (!arn) return new Map();
-    const states = await readTargets(this.#context.aws, arn);
+    const states = await readTargets(this.#context.aws, arn, 'change');
     this.#waits.record(name, states);
     return new Map([...states].map(([key, { state }]) => [key, state]));
   }

@@ -9,7 +9,6 @@ import type { Inventory } from './target-groups.ts';
 /** With the list of target groups, a routine resync makes four reads. */
 const READS_PER_RESYNC = 3;
 const TAGS_PER_READ = 20;
-const BACKGROUND = { background: true };
 
 /** Takes the next `count` of a round, and goes on from there the next time, however the members have changed. */
 function rota() {
@@ -80,7 +79,7 @@ export class Checks {
     };
     for (const name of endpoints.unread()) {
       await attempt(name, async () => {
-        await endpoints.check(name, BACKGROUND);
+        await endpoints.check(name, 'sweep');
         await endpoints.align(name);
         return endpoints.tracked.get(name)?.refusal !== undefined;
       });
@@ -88,7 +87,7 @@ export class Checks {
     for (const { name, live, attributes } of this.#withAttributes()) {
       if (inventory.attributesRight(live) !== undefined) continue;
       await attempt(name, async () => {
-        await inventory.readAttributes(live, attributes, BACKGROUND);
+        await inventory.readAttributes(live, attributes, 'sweep');
         return !inventory.attributesRight(live);
       });
     }

@@ -2,6 +2,7 @@ import PQueue from 'p-queue';
 import type { Node } from '../../../policy/objects.ts';
 import type { Backend } from '../../../routing/route.ts';
 import { explain } from '../aws/errors.ts';
+import type { ReadLane } from '../aws/gateway.ts';
 import type { Context } from '../context.ts';
 import type { LiveTargetGroup } from '../model/backends/target-group.ts';
 import { type AwaitsGate, type Family, type WantedTarget, targetKey, targetsOf } from '../model/backends/targets.ts';
@@ -103,9 +104,9 @@ export class Endpoints {
   }
 
   /** Reads one target group's targets, for the next sync to put right. */
-  async check(name: string, options?: { background: boolean }): Promise<void> {
+  async check(name: string, lane?: ReadLane): Promise<void> {
     const tracked = this.#tracked.get(name);
-    if (tracked && (await tracked.registration.check(options))) tracked.aligned = undefined;
+    if (tracked && (await tracked.registration.check(lane))) tracked.aligned = undefined;
   }
 
   /** One target group's failure is thrown only when the rest have had their turn. `retry`: also what AWS refused. */

@@ -1,6 +1,6 @@
 import { chunks } from '../aws/batches.ts';
 import { codeOf, explain, isRefusal, required } from '../aws/errors.ts';
-import type { Gateway } from '../aws/gateway.ts';
+import type { Gateway, ReadLane } from '../aws/gateway.ts';
 import { targetKey } from '../model/backends/targets.ts';
 
 const TARGETS_PER_CALL = 200;
@@ -13,8 +13,8 @@ const portOf = (key: string): number => Number(key.slice(key.lastIndexOf(':') + 
 /** By `id:port`. */
 export type TargetStates = Map<string, { state: string; reason?: string }>;
 
-export async function readTargets(aws: Gateway, arn: string, options?: { background: boolean }): Promise<TargetStates> {
-  const answer = await aws.read(({ elb }) => elb.describeTargetHealth({ TargetGroupArn: arn }), options);
+export async function readTargets(aws: Gateway, arn: string, lane?: ReadLane): Promise<TargetStates> {
+  const answer = await aws.read(({ elb }) => elb.describeTargetHealth({ TargetGroupArn: arn }), lane);
   return new Map(
     (answer.TargetHealthDescriptions ?? []).map(({ Target, TargetHealth }) => [
       targetKey({ id: required(Target?.Id, "a target's id"), port: required(Target?.Port, "a target's port") }),
@@ -52,9 +52,9 @@ export class Registration {
   }
 
   /** Reads what is there, holding nothing up. False if a write overtook the answer, which is then dropped. */
-  async check(options?: { background: boolean }): Promise<boolean> {
+  async check(lane?: ReadLane): Promise<boolean> {
     const epoch = this.#epoch;
-    const states = await readTargets(this.#aws, this.arn, options);
+    const states = await readTargets(this.#aws, this.arn, lane);
     if (epoch !== this.#epoch || epoch % 2 === 1) return false;
     this.#adopt(states);
     this.#invalid.clear();
@@ -65,7 +65,7 @@ export class Registration {
   async align(wanted: ReadonlySet<string>, { shrinkOnly }: { shrinkOnly: boolean }): Promise<string | undefined> {
     this.#epoch++;
     try {
-      const registered = this.#registered ?? this.#adopt(await readTargets(this.#aws, this.arn));
+      const registered = this.#registered ?? this.#adopt(await readTargets(this.#aws, this.arn, 'change'));
       if (!shrinkOnly) return await this.#write(registered, wanted);
       const ids = new Set([...wanted].map(idOf));
       return await this.#write(registered, new Set([...registered].filter((key) => ids.has(idOf(key)))));

@@ -1,7 +1,6 @@
-import type { TargetGroup } from '@aws-sdk/client-elastic-load-balancing-v2';
 import type { Backend } from '../../../routing/route.ts';
-import { PageSize, allPages } from '../aws/batches.ts';
 import { deleted, required } from '../aws/errors.ts';
+import type { ReadLane } from '../aws/gateway.ts';
 import { fromTags, toTags, withTags } from '../aws/tags.ts';
 import type { Context } from '../context.ts';
 import {
@@ -12,18 +11,8 @@ import {
   surplusTags,
 } from '../model/backends/target-group.ts';
 import type { Family } from '../model/backends/targets.ts';
-import { type Tags, isOurs, targetGroupPrefix } from '../model/marks.ts';
-
-const toLive = (group: TargetGroup, tags: Tags): LiveTargetGroup => ({
-  arn: required(group.TargetGroupArn, "the target group's ARN"),
-  vpcId: group.VpcId,
-  tags,
-  attached: Boolean(group.LoadBalancerArns?.length),
-  family: group.IpAddressType === 'ipv6' ? 'IPv6' : 'IPv4',
-  targetType: group.TargetType === 'instance' ? 'instance' : 'ip',
-  port: group.Port,
-  healthCheck: group,
-});
+import { type Tags, isOurs } from '../model/marks.ts';
+import { fromTargetGroup } from './listing.ts';
 
 interface Blueprint {
   vpcId: string;
@@ -59,21 +48,14 @@ export class Inventory {
     return live && isOurs(this.#context.scope, live.tags) ? live : undefined;
   }
 
-  /** From the whole region's list, because a crash can leave one that is on no load balancer. */
-  async read({ rememberTags }: { rememberTags: boolean }): Promise<void> {
-    const { aws, scope } = this.#context;
-    const prefix = targetGroupPrefix(scope);
-    const listed = await allPages(
-      (Marker) => aws.read(({ elb }) => elb.describeTargetGroups({ Marker, PageSize })),
-      (page) => page.TargetGroups?.filter(({ TargetGroupName }) => TargetGroupName?.startsWith(prefix)),
-    );
-    const tags = new Map<string | undefined, Tags>();
+  async read({ rememberTags, shareList }: { rememberTags: boolean; shareList: boolean }): Promise<void> {
+    const { aws, account } = this.#context;
+    const listed = await account.targetGroups.of(this.#context, { share: shareList });
+    const tags = new Map<string, Tags>();
     if (rememberTags) for (const live of this.#live.values()) tags.set(live.arn, live.tags);
-    const unknown = listed.filter(({ TargetGroupArn }) => !tags.has(TargetGroupArn));
-    for (const each of await withTags(aws, unknown, (group) => group.TargetGroupArn)) tags.set(each.arn, each.tags);
-    this.#live = new Map(
-      listed.map((group) => [group.TargetGroupName ?? '', toLive(group, tags.get(group.TargetGroupArn) ?? {})]),
-    );
+    const unknown = listed.filter(({ arn }) => !tags.has(arn));
+    for (const each of await withTags(aws, unknown, ({ arn }) => arn)) tags.set(each.arn, each.tags);
+    this.#live = new Map(listed.map((group) => [group.name, { ...group, tags: tags.get(group.arn) ?? {} }]));
   }
 
   async readTags(names: string[]): Promise<void> {
@@ -86,10 +68,10 @@ export class Inventory {
     return this.#attributesRight.get(arn);
   }
 
-  async readAttributes({ arn }: LiveTargetGroup, wanted: Tags, options?: { background: boolean }): Promise<void> {
+  async readAttributes({ arn }: LiveTargetGroup, wanted: Tags, lane?: ReadLane): Promise<void> {
     const { Attributes } = await this.#context.aws.read(
       ({ elb }) => elb.describeTargetGroupAttributes({ TargetGroupArn: arn }),
-      options,
+      lane,
     );
     this.#attributesRight.set(arn, Object.keys(differing(wanted, fromTags(Attributes))).length === 0);
   }
@@ -112,7 +94,7 @@ export class Inventory {
         Tags: toTags(tags),
       }),
     );
-    const live = toLive(required(TargetGroups?.[0], 'the target group'), tags);
+    const live = { ...fromTargetGroup(required(TargetGroups?.[0], 'the target group')), tags };
     this.#live.set(name, live);
     this.#attributesRight.set(live.arn, false);
   }

@@ -1,8 +1,9 @@
 // The issued certificates in ACM. One list serves all groups that have the same credentials.
 import type { CertificateSummary, ListCertificatesRequest } from '@aws-sdk/client-acm';
+import type { Logger } from 'pino';
 import { allPages } from '../aws/batches.ts';
 import { explain, required } from '../aws/errors.ts';
-import type { Context } from '../context.ts';
+import type { Gateway } from '../aws/gateway.ts';
 import type { Certificate } from '../model/balancer/certificates.ts';
 
 export interface Listing {
@@ -20,22 +21,29 @@ const QUERY: ListCertificatesRequest = {
   MaxItems: 1000,
 };
 
+interface Caller {
+  aws: Gateway;
+  log: Logger;
+  signal: AbortSignal;
+  now: () => number;
+}
+
 export const RETRY_MS = 60_000;
 
-class Catalogue {
+export class Catalogue {
   #listing: Listing = {};
   #readAt = -Infinity;
   #reading: Promise<void> | undefined;
 
   /** Never rejects for ACM's sake. */
-  async list(context: Context, maxAgeMs: number): Promise<Listing> {
+  async list(context: Caller, maxAgeMs: number): Promise<Listing> {
     if (context.now() - this.#readAt >= (this.#listing.failure ? RETRY_MS : maxAgeMs)) {
       await (this.#reading ??= this.#read(context).finally(() => (this.#reading = undefined)));
     }
     return this.#listing;
   }
 
-  async #read(context: Context): Promise<void> {
+  async #read(context: Caller): Promise<void> {
     const startedAt = context.now();
     try {
       const summaries = await allPages(
@@ -54,7 +62,7 @@ class Catalogue {
   }
 
   /** A summary has only the first 100 names. They change only when the certificate is issued again. */
-  async #complete({ aws }: Context, summary: CertificateSummary): Promise<Certificate> {
+  async #complete({ aws }: Caller, summary: CertificateSummary): Promise<Certificate> {
     const arn = required(summary.CertificateArn, "a certificate's ARN");
     const expires = summary.NotAfter?.getTime() ?? 0;
     let names = summary.SubjectAlternativeNameSummaries ?? [];
@@ -68,14 +76,4 @@ class Catalogue {
     if (names.length === 0 && summary.DomainName) names = [summary.DomainName];
     return { arn, expires, names: names.map((name) => name.toLowerCase()) };
   }
-}
-
-/** The groups of one target share its signal, and the list lasts as long as that. Each role has its own. */
-const catalogues = new WeakMap<AbortSignal, Map<string | undefined, Catalogue>>();
-
-export function listCertificates(context: Context, maxAgeMs: number): Promise<Listing> {
-  const byRole = catalogues.get(context.signal) ?? new Map<string | undefined, Catalogue>();
-  const catalogue = byRole.get(context.role?.arn) ?? new Catalogue();
-  catalogues.set(context.signal, byRole.set(context.role?.arn, catalogue));
-  return catalogue.list(context, maxAgeMs);
 }

@@ -12,7 +12,7 @@ import {
   planCertificates,
 } from '../model/balancer/certificates.ts';
 import type { LiveListener } from '../model/balancer/live.ts';
-import { type Listing, RETRY_MS, listCertificates } from './catalogue.ts';
+import { type Listing, RETRY_MS } from './catalogue.ts';
 import { addSni, release, removeSni, sniOf } from './sni.ts';
 import { addTags } from './tagging.ts';
 import { type Work, complain, isSharing, othersOf } from './work.ts';
@@ -61,7 +61,7 @@ export class Certificates {
     const attached = await readAttached(work);
     const needed = definition.routes.some((route) => httpsPortsOf(definition, route).length > 0);
     const plan = async (maxAgeMs: number) => {
-      this.#listing = needed ? await listCertificates(work, maxAgeMs) : {};
+      this.#listing = needed ? await work.account.certificates.list(work, maxAgeMs) : {};
       this.#plan = planCertificates(definition, this.#listing.issued ?? [], attached);
     };
     await plan(this.#maxAgeMs);

@@ -6,6 +6,9 @@ import type { Owner } from '../../target.ts';
 
 export type Tags = Record<string, string>;
 
+/** Every name that Braid makes up starts with it. */
+export const NAME_PREFIX = 'braid-';
+
 const PREFIX = 'ingressbraid.io/';
 const HOLDER = `${PREFIX}holder/`;
 const GROUP = `${PREFIX}group`;
@@ -21,7 +24,7 @@ export interface Scope extends Owner {
 
 export function scopeOf({ cluster, instance }: Owner, { metadata, spec }: Group): Scope {
   const readable = metadata.name.slice(0, 13).replaceAll('.', '-').replace(/-+$/, '');
-  const derived = `braid-${readable}-${digest(JSON.stringify([cluster, instance, metadata.name]), 12)}`;
+  const derived = `${NAME_PREFIX}${readable}-${digest(JSON.stringify([cluster, instance, metadata.name]), 12)}`;
   return { cluster, instance, group: metadata.name, loadBalancer: spec.alb?.name ?? derived };
 }
 
@@ -33,10 +36,10 @@ export const holderOf = ({ cluster, instance }: Owner): string => `${cluster}/${
 export const fitsInTags = (owner: Owner): boolean =>
   /^[-\w.]+\/[-\w.]+$/.test(holderOf(owner)) && (HOLDER + holderOf(owner)).length <= 127;
 
-export const securityGroupName = (scope: Scope): string => `braid-${scopeDigest(scope, 20)}`;
+export const securityGroupName = (scope: Scope): string => `${NAME_PREFIX}${scopeDigest(scope, 20)}`;
 
 /** AWS cannot list target groups by tag, so one that no rule uses is found by how its name starts. */
-export const targetGroupPrefix = (scope: Scope): string => `braid-${scopeDigest(scope, 8)}-`;
+export const targetGroupPrefix = (scope: Scope): string => `${NAME_PREFIX}${scopeDigest(scope, 8)}-`;
 
 export const targetGroupName = (scope: Scope, vpcId: string, backend: Backend): string =>
   targetGroupPrefix(scope) + digest(JSON.stringify([vpcId, backend.key]), 17);

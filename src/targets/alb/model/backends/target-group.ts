@@ -30,6 +30,7 @@ export interface HealthCheck {
 export type LiveHealthCheck = Partial<Omit<HealthCheck, 'HealthCheckProtocol'> & { HealthCheckProtocol: string }>;
 
 export interface LiveTargetGroup {
+  name: string;
   arn: string;
   vpcId?: string;
   tags: Tags;
