@@ -12,6 +12,8 @@ const PARTS = {
   'many-groups': async () => (await import('./creates.js')).manyGroups,
   verdict: async () => (await import('./verdict.js')).againstOpa,
   burst: async () => (await import('./burst.js')).burst,
+  converge: async () => (await import('./converge.js')).converge,
+  restart: async () => (await import('./restart.js')).restart,
   growth: async () => (await import('./growth.js')).growth,
 };
 

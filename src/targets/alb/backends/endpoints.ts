@@ -15,14 +15,14 @@ interface Tracked {
   shrinkOnly: boolean;
   registration: Registration;
   targets: WantedTarget[];
-  /** Another set only when its members change. */
-  keys: ReadonlySet<string>;
+  /** Another list only when its members change. */
+  keys: readonly string[];
   /** The `keys` that there is nothing more to do for. */
-  aligned?: ReadonlySet<string>;
+  aligned?: readonly string[];
   /** What `targets` was worked out from. The caches replace an object when it changes, so identity tells. */
   inputs: object[];
   /** The pods that are not ready, and whether each waited on the gate. That changes while the slices do not. */
-  gated: Map<string, boolean>;
+  gated: [string, boolean][];
   refusal?: string;
 }
 
@@ -55,16 +55,15 @@ export class Endpoints {
     }
     const outside = targetType === 'ip' && (this.#context.role?.clusterVpcId ?? vpcId) !== vpcId;
     const registration = new Registration(this.#context.aws, name, arn, { empty: empty && !attached, outside });
-    const keys = new Set<string>();
     const tracked: Tracked = {
       backend,
       family,
       shrinkOnly,
       registration,
       targets: [],
-      keys,
+      keys: [],
       inputs: [],
-      gated: new Map(),
+      gated: [],
     };
     this.#tracked.set(name, tracked);
     this.#refresh(tracked);
@@ -137,11 +136,11 @@ export class Endpoints {
     const { backend, family } = tracked;
     const slices = onNodes(tracked) ? [] : this.#context.slicesOf(backend.namespace, backend.service);
     const nodes = (onNodes(tracked) && this.#nodes) || [];
-    const inputs = [backend, ...slices, ...nodes];
+    const inputs = ([backend] as object[]).concat(slices, nodes);
     const unchanged =
       inputs.length === tracked.inputs.length &&
       inputs.every((input, index) => input === tracked.inputs[index]) &&
-      [...tracked.gated].every(([pod, waited]) => this.#awaitsGate(backend.namespace, pod) === waited);
+      tracked.gated.every(([pod, waited]) => this.#awaitsGate(backend.namespace, pod) === waited);
     if (unchanged) return;
 
     const gated = new Map<string, boolean>();
@@ -151,8 +150,9 @@ export class Endpoints {
       return waits;
     };
     const targets = targetsOf(backend, { slices, nodes, awaitsGate, family });
-    const keys = new Set(targets.map(targetKey));
-    if (keys.size !== tracked.keys.size || [...keys].some((key) => !tracked.keys.has(key))) tracked.keys = keys;
-    Object.assign(tracked, { inputs, gated, targets });
+    const [keys, before] = [targets.map(targetKey), new Set(tracked.keys)];
+    if (keys.length !== before.size || keys.some((key) => !before.has(key))) tracked.keys = keys;
+    // A copy has no room to grow, and these are kept.
+    Object.assign(tracked, { inputs, gated: [...gated], targets: targets.slice() });
   }
 }

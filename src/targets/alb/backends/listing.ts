@@ -4,17 +4,16 @@ import { PageSize, allPages } from '../aws/batches.ts';
 import { required } from '../aws/errors.ts';
 import type { Gateway } from '../aws/gateway.ts';
 import type { LiveTargetGroup } from '../model/backends/target-group.ts';
-import { NAME_PREFIX, type Scope, targetGroupPrefix } from '../model/marks.ts';
+import { NAME_PREFIX, type Scope, type Tags, targetGroupPrefix } from '../model/marks.ts';
 
 /** How long after its first page was asked for a list still serves a resync. */
 const FRESH_MS = 60_000;
 
-type Listed = Omit<LiveTargetGroup, 'tags'>;
-
-export const fromTargetGroup = (group: TargetGroup): Listed => ({
+export const fromTargetGroup = (group: TargetGroup, tags: Tags = {}): LiveTargetGroup => ({
   name: required(group.TargetGroupName, "the target group's name"),
   arn: required(group.TargetGroupArn, "the target group's ARN"),
   vpcId: group.VpcId,
+  tags,
   attached: Boolean(group.LoadBalancerArns?.length),
   family: group.IpAddressType === 'ipv6' ? 'IPv6' : 'IPv4',
   targetType: group.TargetType === 'instance' ? 'instance' : 'ip',
@@ -31,15 +30,18 @@ export const fromTargetGroup = (group: TargetGroup): Listed => ({
   },
 });
 
-const list = (aws: Gateway, prefix: string): Promise<Listed[]> =>
+const list = (aws: Gateway, prefix: string): Promise<LiveTargetGroup[]> =>
   allPages(
     (Marker) => aws.read(({ elb }) => elb.describeTargetGroups({ Marker, PageSize })),
-    (page) => page.TargetGroups?.filter((each) => each.TargetGroupName?.startsWith(prefix)).map(fromTargetGroup),
+    (page) =>
+      page.TargetGroups?.filter((each) => each.TargetGroupName?.startsWith(prefix)).map((each) =>
+        fromTargetGroup(each),
+      ),
   );
 
 interface Shared {
   began: number;
-  all: Promise<Listed[]>;
+  all: Promise<LiveTargetGroup[]>;
   /** The prefixes of the groups that have used it, or may have written since it began. */
   spent: Set<string>;
 }
@@ -48,11 +50,11 @@ interface Shared {
 export class Listing {
   #shared: Shared | undefined;
 
-  /** Those whose names start as the group's do. With `share`, they may come from a recent list of another group's. */
+  /** Those whose names start as the group's do, without their tags. With `share`, they may come from a recent list of another group's. */
   async of(
     { aws, scope, now }: { aws: Gateway; scope: Scope; now: () => number },
     { share }: { share: boolean },
-  ): Promise<Listed[]> {
+  ): Promise<LiveTargetGroup[]> {
     const prefix = targetGroupPrefix(scope);
     if (!share) return list(aws, prefix);
     const last = this.#shared;

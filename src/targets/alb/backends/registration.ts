@@ -23,18 +23,20 @@ export async function readTargets(aws: Gateway, arn: string, lane?: ReadLane): P
   );
 }
 
-/** The targets (`id:port`) that one target group has. One `align` at a time. */
+const NONE: readonly string[] = [];
+
+/** The targets (`id:port`) that one target group has. One `align` at a time. There are thousands, so it keeps no Set. */
 export class Registration {
   readonly #aws: Gateway;
   readonly #name: string;
   readonly #zone: 'all' | undefined;
   readonly arn: string;
   /** Absent when it must be read. */
-  #registered: Set<string> | undefined;
+  #registered: readonly string[] | undefined;
   /** Perhaps registered, whatever a read says: it may be stale, and a departed address must not stay. */
-  readonly #doubtful = new Set<string>();
+  #doubtful = NONE;
   /** Those that AWS calls invalid, with its words. They are tried again after the next check. */
-  readonly #invalid = new Map<string, string>();
+  #invalid: Map<string, string> | undefined;
   /** Odd while `align` runs. */
   #epoch = 0;
 
@@ -44,7 +46,7 @@ export class Registration {
     this.#aws = aws;
     this.#name = name;
     this.arn = arn;
-    this.#registered = empty ? new Set() : undefined;
+    this.#registered = empty ? NONE : undefined;
   }
 
   get known(): boolean {
@@ -57,18 +59,21 @@ export class Registration {
     const states = await readTargets(this.#aws, this.arn, lane);
     if (epoch !== this.#epoch || epoch % 2 === 1) return false;
     this.#adopt(states);
-    this.#invalid.clear();
+    this.#invalid = undefined;
     return true;
   }
 
   /** Resolves to AWS's words, if it refuses a target. `shrinkOnly` adds none, and removes only by id. */
-  async align(wanted: ReadonlySet<string>, { shrinkOnly }: { shrinkOnly: boolean }): Promise<string | undefined> {
+  async align(wanted: readonly string[], { shrinkOnly }: { shrinkOnly: boolean }): Promise<string | undefined> {
     this.#epoch++;
     try {
-      const registered = this.#registered ?? this.#adopt(await readTargets(this.#aws, this.arn, 'change'));
-      if (!shrinkOnly) return await this.#write(registered, wanted);
-      const ids = new Set([...wanted].map(idOf));
-      return await this.#write(registered, new Set([...registered].filter((key) => ids.has(idOf(key)))));
+      const had = this.#registered ?? this.#adopt(await readTargets(this.#aws, this.arn, 'change'));
+      const ids = shrinkOnly && new Set(wanted.map(idOf));
+      const registered = new Set(had);
+      const refusal = await this.#write(registered, new Set(ids ? had.filter((key) => ids.has(idOf(key))) : wanted));
+      const isAsWanted = registered.size === wanted.length && wanted.every((key) => registered.has(key));
+      this.#registered = isAsWanted ? wanted : [...registered];
+      return refusal;
     } catch (error) {
       this.#registered = undefined;
       throw error;
@@ -81,17 +86,16 @@ export class Registration {
     return keys.map((key) => ({ Id: idOf(key), Port: portOf(key), AvailabilityZone: this.#zone }));
   }
 
-  #adopt(states: TargetStates): Set<string> {
-    for (const key of this.#registered ?? []) this.#doubtful.add(key);
+  #adopt(states: TargetStates): readonly string[] {
+    if (this.#registered) this.#doubtful = [...new Set(this.#doubtful.concat(this.#registered))];
     // A draining target has been deregistered already, and must be registered again if it comes back.
-    this.#registered = new Set([...states].flatMap(([key, { state }]) => (state.endsWith('draining') ? [] : key)));
+    this.#registered = [...states].flatMap(([key, { state }]) => (state.endsWith('draining') ? [] : key));
     return this.#registered;
   }
 
   async #write(registered: Set<string>, wanted: ReadonlySet<string>): Promise<string | undefined> {
-    const invalid = this.#invalid;
-    for (const key of invalid.keys()) if (!wanted.has(key)) invalid.delete(key);
-    const missing = () => [...wanted].filter((key) => !registered.has(key) && !invalid.has(key));
+    for (const key of this.#invalid?.keys() ?? []) if (!wanted.has(key)) this.#invalid?.delete(key);
+    const missing = () => [...wanted].filter((key) => !registered.has(key) && !this.#invalid?.has(key));
     const surplus = [...new Set([...registered, ...this.#doubtful])].filter((key) => !wanted.has(key));
 
     let refusal = await this.#register(registered, missing());
@@ -102,9 +106,9 @@ export class Registration {
       );
       for (const key of batch) registered.delete(key);
     }
-    this.#doubtful.clear();
+    this.#doubtful = NONE;
     if (refusal && surplus.length > 0) refusal = await this.#register(registered, missing());
-    return refusal ?? [...invalid.values()][0];
+    return refusal ?? this.#invalid?.values().next().value;
   }
 
   /** One bad address fails its whole call, so such a call is halved until the address is found. */
@@ -121,7 +125,7 @@ export class Registration {
         if (!isRefusal(error)) throw error;
         if (codeOf(error).startsWith('TooMany') || ++refused > MAX_REFUSED_CALLS) return explain(error);
         if (batch.length > 1) batches.push(...chunks(batch, Math.ceil(batch.length / 2)));
-        else this.#invalid.set(batch.join(), explain(error));
+        else (this.#invalid ??= new Map()).set(batch.join(), explain(error));
       }
     }
     return undefined;

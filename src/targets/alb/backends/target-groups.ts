@@ -49,17 +49,25 @@ export class Inventory {
   }
 
   async read({ rememberTags, shareList }: { rememberTags: boolean; shareList: boolean }): Promise<void> {
-    const { aws, account } = this.#context;
+    const { account } = this.#context;
     const listed = await account.targetGroups.of(this.#context, { share: shareList });
-    const tags = new Map<string, Tags>();
-    if (rememberTags) for (const live of this.#live.values()) tags.set(live.arn, live.tags);
-    const unknown = listed.filter(({ arn }) => !tags.has(arn));
-    for (const each of await withTags(aws, unknown, ({ arn }) => arn)) tags.set(each.arn, each.tags);
-    this.#live = new Map(listed.map((group) => [group.name, { ...group, tags: tags.get(group.arn) ?? {} }]));
+    const known = new Map(Array.from(rememberTags ? this.#live.values() : [], (live) => [live.arn, live]));
+    const unknown: LiveTargetGroup[] = [];
+    for (const live of listed) {
+      const last = known.get(live.arn);
+      // Others point at the ARN that was read first, and a second copy of it is not small.
+      if (last) Object.assign(live, { arn: last.arn, tags: last.tags });
+      else unknown.push(live);
+    }
+    await this.#readTags(unknown);
+    this.#live = new Map(listed.map((live) => [live.name, live]));
   }
 
   async readTags(names: string[]): Promise<void> {
-    const groups = names.flatMap((name) => this.#live.get(name) ?? []);
+    await this.#readTags(names.flatMap((name) => this.#live.get(name) ?? []));
+  }
+
+  async #readTags(groups: LiveTargetGroup[]): Promise<void> {
     for (const { item, tags } of await withTags(this.#context.aws, groups, ({ arn }) => arn)) item.tags = tags;
   }
 
@@ -94,7 +102,7 @@ export class Inventory {
         Tags: toTags(tags),
       }),
     );
-    const live = { ...fromTargetGroup(required(TargetGroups?.[0], 'the target group')), tags };
+    const live = fromTargetGroup(required(TargetGroups?.[0], 'the target group'), tags);
     this.#live.set(name, live);
     this.#attributesRight.set(live.arn, false);
   }
@@ -107,10 +115,12 @@ export class Inventory {
   }
 
   async setHealthCheck(name: string, live: LiveTargetGroup, healthCheck: HealthCheck): Promise<void> {
-    if (hasHealthCheck(healthCheck, live.healthCheck)) return;
-    await this.#context.aws.write('ModifyTargetGroup', { targetGroup: name }, ({ elb }) =>
-      elb.modifyTargetGroup({ TargetGroupArn: live.arn, ...healthCheck }),
-    );
+    if (!hasHealthCheck(healthCheck, live.healthCheck)) {
+      await this.#context.aws.write('ModifyTargetGroup', { targetGroup: name }, ({ elb }) =>
+        elb.modifyTargetGroup({ TargetGroupArn: live.arn, ...healthCheck }),
+      );
+    }
+    // Also if it is the same, since this one's strings are shared.
     live.healthCheck = healthCheck;
   }
 
