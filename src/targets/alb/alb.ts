@@ -8,8 +8,8 @@ import { Backends } from './backends/backends.ts';
 import { Balancer } from './balancer/balancer.ts';
 import type { Context, Depth } from './context.ts';
 import type { AwaitsGate } from './model/backends/targets.ts';
+import { STUCK_MS } from './model/delays.ts';
 import type { Scope } from './model/marks.ts';
-import { STUCK_MS } from './model/outcome.ts';
 import { needsOf } from './model/targets-in-use.ts';
 import { Rules } from './rules/rules.ts';
 import { SharedRules } from './shared/rules.ts';
@@ -48,8 +48,7 @@ export class Alb {
     this.#rules = new Rules(context);
     this.#sharedRules = new SharedRules(context);
     this.#accelerators = new Accelerators(context, this.backends);
-    if (manageTargetAccess)
-      this.#access = new Access(context, context.clusterAws, () => needsOf(this.backends.targets()));
+    if (manageTargetAccess) this.#access = new Access(context, () => needsOf(this.backends.targets()));
   }
 
   async observe(group: Group, resync: boolean, isAwaited: () => boolean): Promise<Served> {
@@ -115,7 +114,7 @@ export class Alb {
     await opening;
     await balancer.finish(definition, report);
     await this.#readRules('none');
-    await backends.finish(definition, rules.targetGroupsInUse(), report);
+    await backends.finish(definition, targetGroups, rules.targetGroupsInUse(), report);
     await this.#accelerators.provide(definition, loadBalancer, balancer.decides, report);
     this.#memory = 'sound';
     if (this.#confirmAt < Infinity) report.recheckIn(Math.max(0, this.#confirmAt - this.#context.now()));

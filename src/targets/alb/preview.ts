@@ -32,7 +32,7 @@ const FACTS: Facts = {
     auth?.kind === 'oidc' ? { id: `${namespace}/${auth.secretName}`, fingerprint: '' } : undefined,
 };
 
-const listenersOf = (definition?: Definition): WantedListener[] =>
+const wantedBy = (definition?: Definition): WantedListener[] =>
   definition?.group.spec.alb ? compileRules(definition, ({ key }) => key, FACTS) : [];
 
 function backendsIn(definition?: Definition): Map<string, Backend> {
@@ -84,7 +84,7 @@ const listenerSteps = (verb: AwsStep['verb'], these: WantedListener[], but: Want
 
 /** `before` is absent for a new group. Steps carry no priorities, because the real ones depend on the ALB's past. */
 export function previewSteps(before: Definition | undefined, after: Definition): AwsStep[] {
-  const [old, wanted] = [listenersOf(before), listenersOf(after)];
+  const [old, wanted] = [wantedBy(before), wantedBy(after)];
   const [had, needed] = [backendsIn(before), backendsIn(after)];
   const pairs = wanted
     .map((to) => ({ to, from: old.find(({ port }) => port === to.port) ?? { port: to.port, rules: [] } }))

@@ -8,7 +8,7 @@ import { acceleratorOf, regionOf } from '../model/accelerator/endpoints.ts';
 import { recordedGroups } from '../model/accelerator/records.ts';
 import { type LiveLoadBalancer, isActive } from '../model/balancer/live.ts';
 import type { Obstacle } from '../model/balancer/site.ts';
-import { STUCK_MS, UNFINISHED_MS } from '../model/outcome.ts';
+import { STUCK_MS, UNFINISHED_MS } from '../model/delays.ts';
 import { findEndpointGroup, readDnsName } from './calls.ts';
 import { BUSY, join, leave, lookFor } from './membership.ts';
 import { Warnings } from './warnings.ts';

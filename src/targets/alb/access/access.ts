@@ -9,7 +9,7 @@ import { codeOf, explain, unless } from '../aws/errors.ts';
 import type { Gateway } from '../aws/gateway.ts';
 import type { Context, Depth } from '../context.ts';
 import { type InboundRule, admits, planAccess } from '../model/access/plan.ts';
-import { STUCK_MS, UNFINISHED_MS } from '../model/outcome.ts';
+import { STUCK_MS, UNFINISHED_MS } from '../model/delays.ts';
 import type { Need } from '../model/targets-in-use.ts';
 import { authorize, readHeldRules, readRulesOf, release } from './inbound-rules.ts';
 import { Interfaces } from './interfaces.ts';
@@ -48,12 +48,11 @@ export class Access {
   /** Why a backend may be out of reach, by its key. */
   #troubles = new Map<string, string>();
 
-  /** `aws` reaches the cluster's account, which need not be the load balancer's. */
-  constructor(context: Context, aws: Gateway, needs: () => Need[]) {
+  constructor(context: Context, needs: () => Need[]) {
     this.#context = context;
-    this.#aws = aws;
+    this.#aws = context.clusterAws;
     this.#needs = needs;
-    this.#interfaces = new Interfaces(context, aws);
+    this.#interfaces = new Interfaces(context);
     this.#began = context.now();
   }
 

@@ -4,8 +4,8 @@ import { MaxResults, allPages, chunks } from '../aws/batches.ts';
 import { required, unless } from '../aws/errors.ts';
 import type { Gateway } from '../aws/gateway.ts';
 import { fromTags, toTags } from '../aws/tags.ts';
-import { type InboundRule, type Ports, SOURCE_TAG, accessTags, holderKey, isHeld } from '../model/access/plan.ts';
-import { type Scope, isOurs, securityGroupName } from '../model/marks.ts';
+import { type InboundRule, type Ports, SOURCE_TAG, accessTags, isHeld } from '../model/access/plan.ts';
+import { type Scope, isOurs, ownHolderKey, securityGroupName } from '../model/marks.ts';
 import { VALUES_PER_FILTER } from './interfaces.ts';
 
 const GONE = ['InvalidPermission.NotFound', 'InvalidSecurityGroupRuleId.NotFound', 'InvalidGroup.NotFound'];
@@ -70,7 +70,7 @@ export async function release(aws: Gateway, scope: Scope, { id, securityGroup, t
         ec2.revokeSecurityGroupIngress({ GroupId: securityGroup, SecurityGroupRuleIds: [id] }),
       )
     : aws.write('DeleteTags', details, ({ ec2 }) =>
-        ec2.deleteTags({ Resources: [id], Tags: [{ Key: holderKey(scope) }] }),
+        ec2.deleteTags({ Resources: [id], Tags: [{ Key: ownHolderKey(scope) }] }),
       );
   await unless(GONE, write);
 }

@@ -44,9 +44,9 @@ export class Interfaces {
   readonly #tags = new Map<string, Tags>();
   #misses = new Map<string, { retryAt: number; waitMs: number }>();
 
-  constructor(context: Context, aws: Gateway) {
+  constructor(context: Context) {
     this.#context = context;
-    this.#aws = aws;
+    this.#aws = context.clusterAws;
   }
 
   /** When a target that has no interface is next looked for. */

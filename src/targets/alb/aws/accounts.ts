@@ -1,7 +1,7 @@
 // The accounts that load balancers are in: the cluster's own, and those reached by assuming a role.
 import type { STS } from '@aws-sdk/client-sts';
 import type { Logger } from 'pino';
-import { once } from './clients.ts';
+import { lazy } from './clients.ts';
 import { explain, required } from './errors.ts';
 import { type ClientConfig, type Gateway, createGateways, createLimiter } from './gateway.ts';
 import type { Limiter } from './limiter.ts';
@@ -43,7 +43,7 @@ export function createAccounts(
   const own = createGateways(config, signal);
   const roles = new Map<string, typeof own>();
   const limiters = new Map<string, Limiter>();
-  const sts = once(async (): Promise<STS> => {
+  const sts = lazy(async (): Promise<STS> => {
     const { region, endpoint, credentials, maxAttempts } = config;
     const sdk = await import('@aws-sdk/client-sts');
     return new sdk.STS({ region, endpoint, credentials, maxAttempts, requestHandler: TIMEOUTS });

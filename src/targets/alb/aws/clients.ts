@@ -35,7 +35,7 @@ const DEFAULTS = {
   requestHandler: { connectionTimeout: 5000, requestTimeout: 30_000, throwOnRequestTimeout: true },
 };
 
-export function once<T>(make: () => T): () => T {
+export function lazy<T>(make: () => T): () => T {
   let made: T | undefined;
   return () => (made ??= make());
 }
@@ -57,9 +57,9 @@ export async function loadClients(given: SdkConfig, around: Around): Promise<Cli
   return {
     elb: wrapped('elb', new elb.ElasticLoadBalancingV2(config)),
     ec2: wrapped('ec2', ec2.createEc2(config)),
-    acm: once(async () => wrapped('acm', new (await import('@aws-sdk/client-acm')).ACM(config))),
-    waf: once(async () => wrapped('waf', new (await import('@aws-sdk/client-wafv2')).WAFV2(config))),
-    ga: once(async () => {
+    acm: lazy(async () => wrapped('acm', new (await import('@aws-sdk/client-acm')).ACM(config))),
+    waf: lazy(async () => wrapped('waf', new (await import('@aws-sdk/client-wafv2')).WAFV2(config))),
+    ga: lazy(async () => {
       const { GlobalAccelerator } = await import('@aws-sdk/client-global-accelerator');
       // Its API is in one region, wherever the endpoints are.
       return wrapped('ga', new GlobalAccelerator({ ...config, region: 'us-west-2' }));

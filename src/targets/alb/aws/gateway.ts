@@ -1,6 +1,6 @@
 // Every call to AWS goes through here.
 import type { Logger } from 'pino';
-import { type Clients, type SdkConfig, loadClients, once } from './clients.ts';
+import { type Clients, type SdkConfig, loadClients, lazy } from './clients.ts';
 import { codeOf, isThrottle } from './errors.ts';
 import { type Lane, Limiter } from './limiter.ts';
 import { RATES, bucketsOf } from './rates.ts';
@@ -49,7 +49,7 @@ export function createGateways(
   limiter = createLimiter(rate, signal),
 ): (log: Logger) => Gateway {
   const clientsIn = (laneOf: () => Lane) =>
-    once(() =>
+    lazy(() =>
       loadClients(config, async (service, operation, send) => {
         const buckets = bucketsOf(service, operation);
         if (!signal?.aborted) await limiter.take(buckets, laneOf);

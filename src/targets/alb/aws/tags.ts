@@ -3,7 +3,7 @@ import { chunks } from './batches.ts';
 import { required } from './errors.ts';
 import type { Gateway } from './gateway.ts';
 
-const ARNS_PER_CALL = 20;
+export const ARNS_PER_CALL = 20;
 
 export const toTags = (tags: Tags): { Key: string; Value: string }[] =>
   Object.entries(tags).map(([Key, Value]) => ({ Key, Value }));
@@ -27,3 +27,6 @@ export async function withTags<T>(
   }
   return tagged;
 }
+
+export const readTags = async (aws: Gateway, arn: string): Promise<Tags> =>
+  required((await withTags(aws, [arn], String))[0], 'its tags').tags;

@@ -1,14 +1,14 @@
 import type { Report } from '../../report.ts';
 import { chunks } from '../aws/batches.ts';
 import { explain } from '../aws/errors.ts';
+import { ARNS_PER_CALL } from '../aws/tags.ts';
 import type { Context } from '../context.ts';
-import { UNFINISHED_MS } from '../model/outcome.ts';
+import { UNFINISHED_MS } from '../model/delays.ts';
 import type { Endpoints } from './endpoints.ts';
-import type { Inventory } from './target-groups.ts';
+import type { Inventory } from './inventory.ts';
 
 /** With the list of target groups, a routine resync makes four reads. */
 const READS_PER_RESYNC = 3;
-const TAGS_PER_READ = 20;
 
 /** Takes the next `count` of a round, and goes on from there the next time, however the members have changed. */
 function rota() {
@@ -45,7 +45,7 @@ export class Checks {
     for (const name of targets) await this.#endpoints.check(name);
 
     const reads = new Map<string, () => Promise<void>>();
-    for (const [index, batch] of chunks(inventory.names().toSorted(), TAGS_PER_READ).entries())
+    for (const [index, batch] of chunks(inventory.names().toSorted(), ARNS_PER_CALL).entries())
       reads.set(`tags ${index}`, () => inventory.readTags(batch));
     for (const { name, live, attributes } of this.#withAttributes())
       reads.set(`attributes ${name}`, () => inventory.readAttributes(live, attributes));

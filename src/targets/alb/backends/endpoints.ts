@@ -5,7 +5,14 @@ import { explain } from '../aws/errors.ts';
 import type { ReadLane } from '../aws/gateway.ts';
 import type { Context } from '../context.ts';
 import type { LiveTargetGroup } from '../model/backends/target-group.ts';
-import { type AwaitsGate, type Family, type WantedTarget, targetKey, targetsOf } from '../model/backends/targets.ts';
+import {
+  type AwaitsGate,
+  type Family,
+  type WantedTarget,
+  isOnNodes,
+  targetKey,
+  targetsOf,
+} from '../model/backends/targets.ts';
 import { Registration } from './registration.ts';
 
 interface Tracked {
@@ -26,8 +33,6 @@ interface Tracked {
   refusal?: string;
 }
 
-const onNodes = ({ backend }: Tracked): boolean => backend.settings.targetType === 'instance';
-
 /** Keeps the targets of one group's target groups in step with EndpointSlices and nodes. It never reads a rule. */
 export class Endpoints {
   readonly #context: Context;
@@ -45,8 +50,8 @@ export class Endpoints {
   }
 
   /** `empty`: it has just been created. `recalled`: the backend was read from its tags. */
-  track(name: string, live: LiveTargetGroup, backend: Backend, { empty = false, recalled = false } = {}): void {
-    const { arn, family, attached, targetType, vpcId } = live;
+  track(live: LiveTargetGroup, backend: Backend, { empty = false, recalled = false } = {}): void {
+    const { name, arn, family, attached, targetType, vpcId } = live;
     const shrinkOnly = recalled && targetType === 'instance';
     const known = this.#tracked.get(name);
     if (known?.registration.arn === arn) {
@@ -110,7 +115,7 @@ export class Endpoints {
 
   /** One target group's failure is thrown only when the rest have had their turn. `retry`: also what AWS refused. */
   async sync({ retry = false } = {}): Promise<void> {
-    if ([...this.#tracked.values()].some(onNodes)) await this.readNodes();
+    if ([...this.#tracked.values()].some(({ backend }) => isOnNodes(backend))) await this.readNodes();
     this.refresh();
     const failures: unknown[] = [];
     for (const [name, tracked] of this.#tracked) {
@@ -123,7 +128,7 @@ export class Endpoints {
   async align(name: string): Promise<void> {
     await this.#turns.add(async () => {
       const tracked = this.#tracked.get(name);
-      if (!tracked || (onNodes(tracked) && !this.#nodes)) return;
+      if (!tracked || (isOnNodes(tracked.backend) && !this.#nodes)) return;
       this.#refresh(tracked);
       const { keys, aligned, registration } = tracked;
       if (aligned === keys) return;
@@ -134,8 +139,8 @@ export class Endpoints {
 
   #refresh(tracked: Tracked): void {
     const { backend, family } = tracked;
-    const slices = onNodes(tracked) ? [] : this.#context.slicesOf(backend.namespace, backend.service);
-    const nodes = (onNodes(tracked) && this.#nodes) || [];
+    const slices = isOnNodes(tracked.backend) ? [] : this.#context.slicesOf(backend.namespace, backend.service);
+    const nodes = (isOnNodes(tracked.backend) && this.#nodes) || [];
     const inputs = ([backend] as object[]).concat(slices, nodes);
     const unchanged =
       inputs.length === tracked.inputs.length &&

@@ -3,9 +3,9 @@ import { required } from '../aws/errors.ts';
 import { fromTags, toTags } from '../aws/tags.ts';
 import type { LiveListener, LiveLoadBalancer } from '../model/balancer/live.ts';
 import { PROTECTION } from '../model/balancer/membership.ts';
-import { defaultAttribute, differing, recordTag, recorded } from '../model/balancer/records.ts';
+import { defaultAttribute, recordTag, recorded } from '../model/balancer/records.ts';
 import { schemeOf } from '../model/balancer/site.ts';
-import type { Tags } from '../model/marks.ts';
+import { type Tags, differing } from '../model/marks.ts';
 import { record } from './tagging.ts';
 import { type Work, attempt, isSharing } from './work.ts';
 

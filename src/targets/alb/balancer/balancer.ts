@@ -15,9 +15,9 @@ import {
   standingOf,
   whyKeptOut,
 } from '../model/balancer/membership.ts';
+import { STUCK_MS } from '../model/delays.ts';
 import { listenersOf } from '../model/listeners.ts';
-import { holderKey, holderOf } from '../model/marks.ts';
-import { STUCK_MS } from '../model/outcome.ts';
+import { type Tags, holds } from '../model/marks.ts';
 import { Certificates } from './certificates.ts';
 import { Details } from './details.ts';
 import { Membership } from './joining.ts';
@@ -79,6 +79,11 @@ export class Balancer {
     return this.#standing === 'namesake';
   }
 
+  /** The load balancer's, whoever holds it. */
+  get #tags(): Tags {
+    return this.#live.loadBalancer?.tags ?? {};
+  }
+
   get #standing(): Standing | undefined {
     const { loadBalancer } = this.#live;
     return loadBalancer && this.#group && standingOf(this.#context.scope, this.#group, loadBalancer.tags, this.#id);
@@ -95,9 +100,9 @@ export class Balancer {
   async observe(group: Group, depth: Depth): Promise<void> {
     const { scope, clusterId } = this.#context;
     const isShared = group.spec.alb?.shared !== undefined;
-    await this.#read(depth, isShared || SHARED in (this.#live.loadBalancer?.tags ?? {}));
+    await this.#read(depth, isShared || SHARED in this.#tags);
     this.#group = group;
-    if (isShared || clusterIdOn(scope, this.#live.loadBalancer?.tags ?? {})) this.#id = clusterId?.();
+    if (isShared || clusterIdOn(scope, this.#tags)) this.#id = clusterId?.();
   }
 
   /** What is shared can change at any time. */
@@ -175,7 +180,7 @@ export class Balancer {
   async remove(group: Group, beforeDeleting: (balancer: LiveLoadBalancer) => Promise<boolean>): Promise<boolean> {
     if (this.hasNamesake) return true;
     const { scope } = this.#context;
-    if (!this.loadBalancer && holderKey(holderOf(scope)) in (this.#live.loadBalancer?.tags ?? {})) return true;
+    if (!this.loadBalancer && holds(scope, this.#tags)) return true;
     // Another member may delete it at any step.
     const step = this.#departure.step(this.#work(group, new Report()), beforeDeleting);
     return (await unless(['LoadBalancerNotFound', 'ListenerNotFound'], step)) ?? false;

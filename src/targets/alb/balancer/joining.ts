@@ -12,12 +12,13 @@ import {
 } from '../model/balancer/membership.ts';
 import { recorded } from '../model/balancer/records.ts';
 import type { Obstacle } from '../model/balancer/site.ts';
+import { SOON_MS } from '../model/delays.ts';
 import { type Tags, holderOf, resourceTags } from '../model/marks.ts';
 import { membersOf } from '../model/shared/members.ts';
 import { isProtected, protect } from './attributes.ts';
 import { readLoadBalancer } from './observe.ts';
 import { addTags, removeTags } from './tagging.ts';
-import { SOON_MS, type Work, isSharing } from './work.ts';
+import { type Work, isSharing } from './work.ts';
 
 /** For this long, a read that lacks our own tag is taken to lag. */
 const LAG_MS = 30_000;

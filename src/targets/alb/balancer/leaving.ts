@@ -3,19 +3,15 @@ import { codeOf, deleted } from '../aws/errors.ts';
 import type { LiveLoadBalancer } from '../model/balancer/live.ts';
 import { SHARED, keysToLeave, mayLiftProtection, othersOn, seniorOf } from '../model/balancer/membership.ts';
 import { without } from '../model/balancer/openings.ts';
-import { holderKey, holderOf, isOfGroup } from '../model/marks.ts';
+import { GRACE_MS } from '../model/delays.ts';
+import { holds, isOfGroup, ownHolderKey } from '../model/marks.ts';
 import { isProtected, protect } from './attributes.ts';
 import { readLive, readLoadBalancer } from './observe.ts';
 import { setGroups } from './security-groups.ts';
 import { removeTags } from './tagging.ts';
 import type { Work } from './work.ts';
 
-/** The protection is off this long before the last look, so that a joiner whose tag a lagging read hid is seen. */
-const GRACE_MS = 5000;
-
 type BeforeDeleting = (balancer: LiveLoadBalancer) => Promise<boolean>;
-
-const holds = ({ scope }: Work, { tags }: LiveLoadBalancer): boolean => holderKey(holderOf(scope)) in tags;
 
 /** Whether the clients that this member's security group admits would still get in without it. */
 function isRelieved({ scope, live }: Work, balancer: LiveLoadBalancer): boolean {
@@ -35,10 +31,10 @@ async function letGo(work: Work, balancer: LiveLoadBalancer): Promise<boolean> {
     log.warn({ member }, "waiting to leave until the next member's security group admits the clients");
     return false;
   }
-  for (const listener of live.listeners) await removeTags(work, listener, [holderKey(holderOf(scope))]);
+  for (const listener of live.listeners) await removeTags(work, listener, [ownHolderKey(scope)]);
   await removeTags(work, balancer, keysToLeave(scope, balancer.tags));
   Object.assign(live, await readLive(aws, scope));
-  return !live.loadBalancer || !holds(work, live.loadBalancer);
+  return !live.loadBalancer || !holds(work.scope, live.loadBalancer.tags);
 }
 
 /** If another member's write puts it back, deleting the security group fails, and this is done again. */
@@ -61,14 +57,14 @@ export class Departure {
     if (!found || !isOfGroup(scope, found.tags)) return true;
     if (othersOn(scope, found.tags).length > 0) {
       this.#unprotectedAt = undefined;
-      if (holds(work, found) && !(await letGo(work, found))) return false;
+      if (holds(work.scope, found.tags) && !(await letGo(work, found))) return false;
     }
     const balancer = live.loadBalancer;
     if (!balancer) return true;
     if (othersOn(scope, balancer.tags).length > 0) return detach(work, balancer);
     // Members that left at once have left it with no holder.
     const isAbandoned = SHARED in balancer.tags;
-    if (!holds(work, balancer) && !isAbandoned) return true;
+    if (!holds(work.scope, balancer.tags) && !isAbandoned) return true;
     if (group.spec.deletionPolicy === 'Retain') return true;
     return (await beforeDeleting(balancer)) && this.#delete(work, balancer);
   }

@@ -7,11 +7,11 @@ import type { LiveLoadBalancer, LiveSecurityGroup, Opening } from '../model/bala
 import { openingsOf, without } from '../model/balancer/openings.ts';
 import { recorded, withRecord } from '../model/balancer/records.ts';
 import type { Obstacle } from '../model/balancer/site.ts';
+import { SOON_MS, UNFINISHED_MS } from '../model/delays.ts';
 import { holderTags, isOurs, resourceTags, securityGroupName } from '../model/marks.ts';
-import { UNFINISHED_MS } from '../model/outcome.ts';
 import { readLoadBalancer } from './observe.ts';
 import { record } from './tagging.ts';
-import { SOON_MS, type Work, attempt, complain, isSharing, seniorIn } from './work.ts';
+import { type Work, attempt, complain, isSharing, seniorIn } from './work.ts';
 
 export async function managedGroup({ aws, scope, live, group }: Work, vpcId: string): Promise<LiveSecurityGroup> {
   const existing = live.securityGroups.find((each) => each.vpcId === vpcId);

@@ -1,16 +1,16 @@
 // The certificates that a listener has besides its default. AWS takes one a call.
-import { allPages } from '../aws/batches.ts';
+import { PageSize, allPages } from '../aws/batches.ts';
 import { explain } from '../aws/errors.ts';
+import { readTags } from '../aws/tags.ts';
 import { isHeld } from '../model/balancer/certificate-holds.ts';
 import type { LiveListener } from '../model/balancer/live.ts';
 import type { Tags } from '../model/marks.ts';
-import { readTags } from '../shared/calls.ts';
 import { type Work, othersOf, refusesSetting, seniorIn } from './work.ts';
 
 export const sniOf = ({ aws, details }: Work, { arn }: LiveListener): Promise<Set<string>> =>
   details.recall(['certificates', arn], async () => {
     const all = await allPages(
-      (Marker) => aws.read(({ elb }) => elb.describeListenerCertificates({ ListenerArn: arn, Marker, PageSize: 400 })),
+      (Marker) => aws.read(({ elb }) => elb.describeListenerCertificates({ ListenerArn: arn, Marker, PageSize })),
       (page) => page.Certificates,
     );
     return new Set(all.flatMap(({ IsDefault, CertificateArn }) => (IsDefault ? [] : (CertificateArn ?? []))));
@@ -38,7 +38,7 @@ export async function release(work: Work, listener: LiveListener, certificate: s
   // The default needs no second entry, but only the member that changes the default knows when it will.
   if (certificate === listener.certificate && seniorIn(work)) return false;
   const isNeeded = (tags: Tags) => certificate !== listener.certificate && isHeld(certificate, tags, others);
-  const isNeededNow = async () => others.length > 0 && isNeeded(await readTags(work, listener.arn));
+  const isNeededNow = async () => others.length > 0 && isNeeded(await readTags(work.aws, listener.arn));
   if (isNeeded(listener.tags) || (await isNeededNow())) return false;
   await removeSni(work, listener, certificate);
   if (!(await isNeededNow())) return true;

@@ -1,7 +1,7 @@
 // The group's tags, and the records of what Braid set.
 import { toTags } from '../aws/tags.ts';
-import { type Setting, differing, recordFor, recordTag, recorded, withRecord } from '../model/balancer/records.ts';
-import type { Tags } from '../model/marks.ts';
+import { type Setting, recordFor, recordTag, recorded, withRecord } from '../model/balancer/records.ts';
+import { type Tags, differing } from '../model/marks.ts';
 import { type Work, attempt } from './work.ts';
 
 /** ELB's resources have an ARN, and EC2's an id. */

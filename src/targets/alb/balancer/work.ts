@@ -5,7 +5,7 @@ import type { Context } from '../context.ts';
 import type { Live } from '../model/balancer/live.ts';
 import { othersOn, seniorOf } from '../model/balancer/membership.ts';
 import type { Obstacle } from '../model/balancer/site.ts';
-import { STUCK_MS } from '../model/outcome.ts';
+import { STUCK_MS } from '../model/delays.ts';
 import type { Member } from '../model/shared/members.ts';
 import type { Details } from './details.ts';
 
@@ -26,9 +26,6 @@ export const isSharing = (work: Work): boolean =>
 
 /** The other member whose settings count, if there is one. */
 export const seniorIn = ({ scope, live }: Work): string | undefined => seniorOf(scope, live.loadBalancer?.tags ?? {});
-
-/** For what another member's write, or a lagging read, has got in the way of. */
-export const SOON_MS = 1000;
 
 const BAD_SETTING =
   /^((Certificate|SSLPolicy|Subnet)NotFound|Unsupported|InvalidSecurityGroup|InvalidParameterValue|RulesPerSecurityGroup|TagLimitExceeded|AvailabilityZoneNotSupported)/;

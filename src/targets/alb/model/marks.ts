@@ -6,12 +6,17 @@ import type { Owner } from '../../target.ts';
 
 export type Tags = Record<string, string>;
 
+/** The entries of `wanted` that `live` lacks, or has with another value. */
+export const differing = (wanted: Tags, live: Tags): Tags =>
+  Object.fromEntries(Object.entries(wanted).filter(([key, value]) => live[key] !== value));
+
 /** Every name that Braid makes up starts with it. */
 export const NAME_PREFIX = 'braid-';
 
-const PREFIX = 'ingressbraid.io/';
+export const PREFIX = 'ingressbraid.io/';
 const HOLDER = `${PREFIX}holder/`;
 const GROUP = `${PREFIX}group`;
+export const SERVICE = `${PREFIX}service`;
 const ROUTE = `${PREFIX}route`;
 /** A holder tag's value is `key=value` fields with spaces between them. */
 const HOLDING = 'v=1';
@@ -34,7 +39,7 @@ export const holderOf = ({ cluster, instance }: Owner): string => `${cluster}/${
 
 /** EC2 allows a tag key 127 characters, and a slash in either name would make two holders alike. */
 export const fitsInTags = (owner: Owner): boolean =>
-  /^[-\w.]+\/[-\w.]+$/.test(holderOf(owner)) && (HOLDER + holderOf(owner)).length <= 127;
+  /^[-\w.]+\/[-\w.]+$/.test(holderOf(owner)) && ownHolderKey(owner).length <= 127;
 
 export const securityGroupName = (scope: Scope): string => `${NAME_PREFIX}${scopeDigest(scope, 20)}`;
 
@@ -47,14 +52,14 @@ export const targetGroupName = (scope: Scope, vpcId: string, backend: Backend): 
 export const clusterTag = (cluster: string): string => `kubernetes.io/cluster/${cluster}`;
 
 /** For what several holders could share: listeners, rules and security-group rules. */
-export const holderTags = (scope: Scope): Tags => ({ [GROUP]: scope.group, [HOLDER + holderOf(scope)]: HOLDING });
+export const holderTags = (scope: Scope): Tags => ({ [GROUP]: scope.group, [ownHolderKey(scope)]: HOLDING });
 
 /** For what outlives a cluster unless somebody deletes it: the load balancer, target groups and the security group. */
 export const resourceTags = (scope: Scope): Tags => ({ ...holderTags(scope), [clusterTag(scope.cluster)]: 'owned' });
 
 export const targetGroupTags = (scope: Scope, { namespace, service, port }: Backend): Tags => ({
   ...resourceTags(scope),
-  [`${PREFIX}service`]: `${namespace}/${service}:${port}`,
+  [SERVICE]: `${namespace}/${service}:${port}`,
 });
 
 /** Which route a rule is for, and whose it is. */
@@ -79,6 +84,10 @@ export const recordOf = (scope: Scope, tags: Tags): RuleRecord => ({
 });
 
 export const holderKey = (holder: string): string => HOLDER + holder;
+export const ownHolderKey = (owner: Owner): string => holderKey(holderOf(owner));
+
+/** Whether this install holds it, alone or not. */
+export const holds = (owner: Owner, tags: Tags): boolean => ownHolderKey(owner) in tags;
 
 /** Made by Braid for a group of this name, whoever holds it. */
 export const isOfGroup = (scope: Scope, tags: Tags): boolean => tags[GROUP] === scope.group;

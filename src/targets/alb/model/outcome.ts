@@ -1,11 +1,7 @@
 import { shorten } from '../../../policy/problems.ts';
 import type { Route } from '../../../routing/route.ts';
 import type { Report } from '../../report.ts';
-
-/** For what a second pass may well manage. */
-export const UNFINISHED_MS = 5000;
-/** For what only a person can mend. */
-export const STUCK_MS = 60_000;
+import { STUCK_MS } from './delays.ts';
 
 /** `words` are AWS's own. */
 export function chargeRefusal(report: Report, route: Route, thing: string, words: string): void {

@@ -3,7 +3,7 @@ import { type Backend, keyOf } from '../../../routing/route.ts';
 import type { WantedTarget } from './backends/targets.ts';
 import type { Place } from './gates/verdict.ts';
 
-type ByTargetGroup = Map<string, { backend: Backend; targets: WantedTarget[]; healthCheckPort?: number }>;
+export type ByTargetGroup = Map<string, { backend: Backend; targets: WantedTarget[]; healthCheckPort?: number }>;
 
 /** A target, and the ports on which the load balancer calls it. `backend` is the backend's key. */
 export interface Need {
@@ -25,15 +25,9 @@ export const needsOf = (wanted: ByTargetGroup): Need[] =>
 
 /** Each with its pod's `namespace/name`. */
 export const placesOf = (group: string, wanted: ByTargetGroup): [string, Place][] =>
-  [...wanted].flatMap(
-    ([
-      targetGroup,
-      {
-        backend: { key, namespace },
-        targets,
-      },
-    ]) =>
-      targets.flatMap(({ id, port, pod: name }): [string, Place][] =>
-        name ? [[keyOf({ namespace, name }), { group, backend: key, targetGroup, target: `${id}:${port}` }]] : [],
-      ),
+  [...wanted].flatMap(([targetGroup, { backend, targets }]) =>
+    targets.flatMap(({ id, port, pod: name }): [string, Place][] => {
+      const place = { group, backend: backend.key, targetGroup, target: `${id}:${port}` };
+      return name ? [[keyOf({ namespace: backend.namespace, name }), place]] : [];
+    }),
   );

@@ -2,7 +2,7 @@ import type { Steps } from '../../../routing/steps.ts';
 import type { Report } from '../../report.ts';
 import type { TargetGroups } from '../backends/backends.ts';
 import type { Context } from '../context.ts';
-import { UNFINISHED_MS } from '../model/outcome.ts';
+import { UNFINISHED_MS } from '../model/delays.ts';
 import type { WantedListener, WantedRule } from '../model/rules/compile.ts';
 import { type Handover, TARGET_GROUPS, handoverOf } from '../model/rules/handover.ts';
 import { type LiveRule, isForeign, targetGroupsIn } from '../model/rules/live.ts';
@@ -15,7 +15,7 @@ async function isWorthWaiting({ from, to }: Handover, isHealthy: TargetGroups['i
   return from.some(isForeign) || (await Promise.all(from.map(isHealthy))).some(Boolean);
 }
 
-type ByPort = Map<number, { rules: LiveRule[] }>;
+export type ByPort = Map<number, { rules: LiveRule[] }>;
 
 function* handoversIn(wanted: WantedListener[], live: ByPort): Steps<Map<WantedRule, Handover>> {
   const handovers = new Map<WantedRule, Handover>();

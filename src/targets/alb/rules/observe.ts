@@ -1,5 +1,6 @@
 import { PageSize, allPages } from '../aws/batches.ts';
 import { required } from '../aws/errors.ts';
+import type { Gateway } from '../aws/gateway.ts';
 import { withTags } from '../aws/tags.ts';
 import type { Context } from '../context.ts';
 import { isOurs } from '../model/marks.ts';
@@ -8,29 +9,31 @@ import { type RuleNote, noteOf } from '../model/rules/notes.ts';
 import { actionOfRule, targetGroupId } from './action-shapes.ts';
 import { fromCondition } from './shapes.ts';
 
+/** Without the default rule, and without tags. `idOf` gives what a target group goes by. */
+export async function listRules(aws: Gateway, ListenerArn: string, idOf: (arn: string) => string): Promise<LiveRule[]> {
+  const all = await allPages(
+    (Marker) => aws.read(({ elb }) => elb.describeRules({ ListenerArn, Marker, PageSize })),
+    (page) => page.Rules?.filter(({ IsDefault }) => !IsDefault),
+  );
+  return all.map((rule) => ({
+    arn: required(rule.RuleArn, "a rule's ARN"),
+    priority: Number(required(rule.Priority, "a rule's priority")),
+    conditions: required(rule.Conditions, "a rule's conditions").map(fromCondition),
+    action: actionOfRule(rule, idOf),
+  }));
+}
+
 /** `remembered` has, by ARN, the rules whose tags need not be read again. */
 export async function readRules(
   { aws, scope }: Context,
-  ListenerArn: string,
+  listener: string,
   remembered: Map<string, RuleNote | undefined>,
 ): Promise<LiveRule[]> {
-  const all = await allPages(
-    (Marker) => aws.read(({ elb }) => elb.describeRules({ ListenerArn, Marker, PageSize })),
-    (page) => page.Rules,
-  );
-  const rules = all
-    .filter(({ IsDefault }) => !IsDefault)
-    .map((rule) => ({ rule, arn: required(rule.RuleArn, 'an ARN') }));
+  const rules = await listRules(aws, listener, (arn) => targetGroupId(scope, arn));
+  for (const rule of rules) rule.record = remembered.get(rule.arn);
   const unknown = rules.filter(({ arn }) => !remembered.has(arn));
-  const records = new Map(remembered);
-  for (const { arn, tags } of await withTags(aws, unknown, (each) => each.arn)) {
-    records.set(arn, isOurs(scope, tags) ? noteOf(scope, tags) : undefined);
+  for (const { item, tags } of await withTags(aws, unknown, ({ arn }) => arn)) {
+    if (isOurs(scope, tags)) item.record = noteOf(scope, tags);
   }
-  return rules.map(({ rule, arn }) => ({
-    arn,
-    priority: Number(required(rule.Priority, "a rule's priority")),
-    conditions: required(rule.Conditions, "a rule's conditions").map(fromCondition),
-    action: actionOfRule(rule, (group) => targetGroupId(scope, group)),
-    record: records.get(arn),
-  }));
+  return rules;
 }

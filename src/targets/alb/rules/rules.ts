@@ -5,25 +5,23 @@ import { routeId } from '../../../routing/digest.ts';
 import { describeMatch } from '../../../routing/match.ts';
 import type { Steps } from '../../../routing/steps.ts';
 import type { Report } from '../../report.ts';
+import { ARNS_PER_CALL } from '../aws/tags.ts';
 import type { TargetGroups } from '../backends/backends.ts';
 import type { Context, Depth } from '../context.ts';
 import type { LiveListener } from '../model/balancer/live.ts';
+import { STUCK_MS, UNFINISHED_MS } from '../model/delays.ts';
 import { listenersOf } from '../model/listeners.ts';
-import { STUCK_MS, UNFINISHED_MS, chargeRefusal } from '../model/outcome.ts';
+import { chargeRefusal } from '../model/outcome.ts';
 import { ruleLimitOf } from '../model/profile.ts';
-import { Compiler, type WantedListener } from '../model/rules/compile.ts';
+import type { WantedListener } from '../model/rules/compile.ts';
 import { type LiveRule, servedBy, targetGroupsIn } from '../model/rules/live.ts';
 import { pairRules, shareParts } from '../model/rules/pairs.ts';
 import { type RuleStep, planPairs } from '../model/rules/plan.ts';
 import { targetGroupId } from './action-shapes.ts';
-import { Handovers } from './handovers.ts';
 import { readRules } from './observe.ts';
-import { OidcClients } from './oidc-clients.ts';
 import { carryOut } from './refusals.ts';
+import { Wanted } from './wanted.ts';
 import type { Work } from './writes.ts';
-
-/** A routine resync reads the tags of this many known rules on a listener, which is one call. */
-const TAGS_PER_RESYNC = 20;
 
 function reportRefusals({ group, routes }: Definition, refused: Map<string, string>, report: Report): void {
   if (refused.size === 0) return;
@@ -53,17 +51,14 @@ function* plan({ port, rules }: WantedListener, live: LiveRule[], room: number):
 /** The rules on one group's listeners. */
 export class Rules {
   readonly #context: Context;
-  readonly #clients: OidcClients;
-  readonly #handovers: Handovers;
-  readonly #compiler = new Compiler();
+  readonly #wanted: Wanted;
   /** By port. Others' listeners too: their rules count toward the limit. */
   #listeners = new Map<number, Work['listener']>();
   #resyncs = 0;
 
   constructor(context: Context) {
     this.#context = context;
-    this.#clients = new OidcClients(context);
-    this.#handovers = new Handovers(context);
+    this.#wanted = new Wanted(context, (arn) => targetGroupId(context.scope, arn));
   }
 
   /** Reads the listeners that it does not know, or all of them. */
@@ -90,17 +85,10 @@ export class Rules {
 
   /** What AWS refuses is charged to its route, and the rest goes on. Any other failure is thrown. */
   async apply(definition: Definition, groups: TargetGroups, report: Report): Promise<void> {
-    const { pace, scope } = this.#context;
+    const { pace } = this.#context;
     const limit = ruleLimitOf(definition.group);
-    await this.#clients.read(definition.routes, report);
-    const compiled = await pace(
-      this.#compiler.compile(definition, groups.nameOf, {
-        clientOf: (route) => this.#clients.of(route),
-        idOf: (arn) => targetGroupId(scope, arn),
-      }),
-    );
-    const wanted = await this.#handovers.hold(compiled, this.#listeners, groups, report);
-    const secretOf: Work['secretOf'] = (fingerprint) => this.#clients.secretOf(fingerprint);
+    const wanted = await this.#wanted.of(definition, this.#listeners, groups, report);
+    const secretOf: Work['secretOf'] = (fingerprint) => this.#wanted.clients.secretOf(fingerprint);
     const refused = new Map<string, string>();
     let madeRoom = false;
     for (const each of this.#inOrder(definition, wanted, limit)) {
@@ -111,7 +99,7 @@ export class Rules {
       for (const [route, words] of await carryOut(work, steps, groups.lacking)) refused.set(route, words);
       madeRoom ||= steps.some(({ kind }) => kind === 'deleteRule');
     }
-    for (const route of refused.keys()) this.#handovers.giveUp(route);
+    for (const route of refused.keys()) this.#wanted.handovers.giveUp(route);
     reportRefusals(definition, refused, report);
     // A listener that is no longer wanted takes its rules with it.
     madeRoom ||= [...this.#listeners.keys()].some((port) => !wanted.some((each) => each.port === port));
@@ -146,10 +134,10 @@ export class Rules {
     }
   }
 
-  /** All but those whose turn it is to have their tags checked. */
+  /** All but those whose turn it is to have their tags checked, which are as many as one call takes. */
   #remembered(rules: LiveRule[]): Map<string, LiveRule['record']> {
-    const turn = this.#resyncs % Math.ceil(rules.length / TAGS_PER_RESYNC);
-    const resting = rules.filter((_, index) => Math.floor(index / TAGS_PER_RESYNC) !== turn);
+    const turn = this.#resyncs % Math.ceil(rules.length / ARNS_PER_CALL);
+    const resting = rules.filter((_, index) => Math.floor(index / ARNS_PER_CALL) !== turn);
     return new Map(resting.map(({ arn, record }) => [arn, record]));
   }
 

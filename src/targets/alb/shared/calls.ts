@@ -1,30 +1,18 @@
 // The reads and writes of a shared listener's rules.
-import { PageSize, allPages } from '../aws/batches.ts';
-import { required } from '../aws/errors.ts';
-import { toTags, withTags } from '../aws/tags.ts';
+import { readTags, toTags, withTags } from '../aws/tags.ts';
 import type { Context } from '../context.ts';
 import { type Tags, holdersOf } from '../model/marks.ts';
-import type { SharedRule, SharedStep } from '../model/shared/plan.ts';
-import { actionOfRule, toActions, toTransforms } from '../rules/action-shapes.ts';
-import { fromCondition, toCondition } from '../rules/shapes.ts';
+import type { SharedStep } from '../model/shared/plan.ts';
+import type { SharedRule } from '../model/shared/slots.ts';
+import { toActions, toTransforms } from '../rules/action-shapes.ts';
+import { listRules } from '../rules/observe.ts';
+import { toCondition } from '../rules/shapes.ts';
 import { hiding } from '../rules/writes.ts';
 
-export const readTags = async ({ aws }: Context, arn: string): Promise<Tags> =>
-  required((await withTags(aws, [arn], String))[0], 'its tags').tags;
-
 /** With all their tags, every time: any member may have changed them. */
-export async function readSharedRules({ aws }: Context, ListenerArn: string): Promise<SharedRule[]> {
-  const all = await allPages(
-    (Marker) => aws.read(({ elb }) => elb.describeRules({ ListenerArn, Marker, PageSize })),
-    (page) => page.Rules?.filter(({ IsDefault }) => !IsDefault),
-  );
-  return (await withTags(aws, all, ({ RuleArn }) => RuleArn)).map(({ item, arn, tags }) => ({
-    arn,
-    priority: Number(required(item.Priority, "a rule's priority")),
-    conditions: required(item.Conditions, "a rule's conditions").map(fromCondition),
-    action: actionOfRule(item, String),
-    tags,
-  }));
+export async function readSharedRules({ aws }: Context, listener: string): Promise<SharedRule[]> {
+  const tagged = await withTags(aws, await listRules(aws, listener, String), ({ arn }) => arn);
+  return tagged.map(({ item, tags }) => Object.assign(item, { tags }));
 }
 
 /** `secret` is the OIDC client secret. With none, the rule keeps the one that it has. */
@@ -71,7 +59,7 @@ export async function writeShared(
     }
     case 'delete':
       // The plan may have waited behind other writes.
-      if (holdersOf(await readTags(context, RuleArn)).length > 0) return undefined;
+      if (holdersOf(await readTags(aws, RuleArn)).length > 0) return undefined;
       return aws.write('DeleteRule', details, ({ elb }) => elb.deleteRule({ RuleArn }));
   }
 }

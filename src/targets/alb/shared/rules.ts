@@ -9,35 +9,25 @@ import { codeOf, refusalOf } from '../aws/errors.ts';
 import type { TargetGroups } from '../backends/backends.ts';
 import type { Context, Depth } from '../context.ts';
 import type { LiveListener } from '../model/balancer/live.ts';
-import { holderKey, holderOf, holdersOf, isOfGroup, recordOf } from '../model/marks.ts';
+import { SOON_MS } from '../model/delays.ts';
+import { holdersOf } from '../model/marks.ts';
 import { chargeRefusal } from '../model/outcome.ts';
 import { ruleLimitOf } from '../model/profile.ts';
 import { Compiler, type WantedListener } from '../model/rules/compile.ts';
-import { type LiveRule, isForeign, forwardLike, servedBy, targetGroupsOf } from '../model/rules/live.ts';
+import { isForeign, servedBy, targetGroupsOf } from '../model/rules/live.ts';
 import { lackOfRoom, reportSharing } from '../model/shared/findings.ts';
-import { DOOMED, intentsOf } from '../model/shared/intents.ts';
-import { type Member, membersOf } from '../model/shared/members.ts';
-import {
-  type SharedRule,
-  type SharedStep,
-  type Slot,
-  type View,
-  type Wish,
-  planShared,
-  slotsOf,
-} from '../model/shared/plan.ts';
+import { DOOMED } from '../model/shared/intents.ts';
+import { type SharedStep, planShared } from '../model/shared/plan.ts';
+import { type Slot, type Wish, slotsOf } from '../model/shared/slots.ts';
 import { heard, wishesOf } from '../model/shared/wishes.ts';
 import { targetGroupId } from '../rules/action-shapes.ts';
-import { Handovers } from '../rules/handovers.ts';
-import { OidcClients } from '../rules/oidc-clients.ts';
-import { readSharedRules, readTags, writeShared } from './calls.ts';
+import { Wanted } from '../rules/wanted.ts';
+import { writeShared } from './calls.ts';
 import { Health } from './health.ts';
+import { Mirror } from './mirror.ts';
 
 /** How often a member looks at what the others have done. */
 const POLL_MS = 10_000;
-const SOON_MS = 1000;
-/** A doomed rule stays this long, so that a holder whose tag a lagging read hid is seen in time. */
-const GRACE_MS = 5000;
 /** A plan grows stale while it waits for the limiter. */
 const WRITES_A_ROUND = 12;
 const MOST_ROUNDS = 60;
@@ -48,44 +38,33 @@ const RACES = ['PriorityInUse', 'RuleNotFound', 'TargetGroupNotFound'];
 /** One member's part in the rules of an ALB that several clusters share. */
 export class SharedRules {
   readonly #context: Context;
-  readonly #clients: OidcClients;
-  readonly #handovers: Handovers;
+  readonly #wanted: Wanted;
   readonly #health: Health;
-  readonly #compiler = new Compiler();
-  #balancer: string | undefined;
-  #members: Member[] = [];
-  #listeners = new Map<number, { arn: string; rules: SharedRule[] }>();
-  #readAt = -Infinity;
-  /** When each doomed rule was first seen to be so. */
-  #doomed = new Map<string, number>();
+  readonly #live: Mirror;
 
   constructor(context: Context) {
     this.#context = context;
-    this.#clients = new OidcClients(context);
-    this.#handovers = new Handovers(context);
+    this.#wanted = new Wanted(context);
     this.#health = new Health(context.now);
+    this.#live = new Mirror(context);
   }
 
-  /** Reads everything, except that with the depth `none` it makes do with what it has only just read. `balancer` is its ARN. */
-  async observe(balancer: string | undefined, listeners: LiveListener[], depth: Depth): Promise<void> {
-    const same =
-      listeners.length === this.#listeners.size &&
-      listeners.every(({ port, arn }) => this.#listeners.get(port)?.arn === arn);
-    if (depth === 'none' && same && balancer === this.#balancer && this.#context.now() - this.#readAt < SOON_MS) return;
-    this.#balancer = balancer;
-    this.#listeners = new Map(listeners.map(({ port, arn }) => [port, { arn, rules: [] }]));
-    await this.#read();
+  /** `balancer` is its ARN. */
+  observe(balancer: string | undefined, listeners: LiveListener[], depth: Depth): Promise<void> {
+    return this.#live.observe(balancer, listeners, depth);
   }
 
   /** This cluster's own record. */
   served(): Served {
-    return servedBy(this.#mine(this.#all()));
+    return servedBy(this.#live.mine());
   }
 
   targetGroupsInUse(): Set<string> {
     const { scope } = this.#context;
-    const named = this.#all().flatMap(({ action }) => targetGroupsOf(action).map((arn) => targetGroupId(scope, arn)));
-    return new Set([...named, ...this.#mine(this.#all()).flatMap(({ action }) => targetGroupsOf(action))]);
+    const named = this.#live
+      .all()
+      .flatMap(({ action }) => targetGroupsOf(action).map((arn) => targetGroupId(scope, arn)));
+    return new Set([...named, ...this.#live.mine().flatMap(({ action }) => targetGroupsOf(action))]);
   }
 
   /** Why this cluster cannot join with these routes, if it cannot. It writes nothing. */
@@ -94,22 +73,17 @@ export class SharedRules {
     const slots: Slot[] = [];
     for (const { port, rules } of yield* new Compiler().compile(definition, ({ key }) => key)) {
       const wishes = yield* wishesOf(scope, definition.routes, rules, { arnOf: String, isHealthy: () => false });
-      const live = this.#listeners.get(port)?.rules;
-      if (live) slots.push(...(yield* slotsOf(this.#viewOf(live), wishes)));
+      const live = this.#live.listeners.get(port)?.rules;
+      if (live) slots.push(...(yield* slotsOf(this.#live.viewOf(live), wishes)));
     }
-    return lackOfRoom(slots, this.#all(), ruleLimitOf(definition.group));
+    return lackOfRoom(slots, this.#live.all(), ruleLimitOf(definition.group));
   }
 
   /** What AWS refuses is charged to its route, and the rest goes on. */
   async apply(definition: Definition, groups: TargetGroups, report: Report): Promise<void> {
     const { scope, pace } = this.#context;
     const { routes } = definition;
-    await this.#clients.read(routes, report);
-    const compiled = await pace(
-      this.#compiler.compile(definition, groups.nameOf, { clientOf: (route) => this.#clients.of(route) }),
-    );
-    const mine = new Map(Array.from(this.#listeners, ([port, { rules }]) => [port, { rules: this.#mine(rules) }]));
-    const wanted = await this.#handovers.hold(compiled, mine, groups, report);
+    const wanted = await this.#wanted.of(definition, this.#live.mineByPort(), groups, report);
     const wishes = await this.#wishes(definition, wanted, groups, report);
 
     const refused = new Map<string, string>();
@@ -122,12 +96,12 @@ export class SharedRules {
       if (words) chargeRefusal(report, route, `the route ${quote(describeMatch(route.match))}`, words);
     }
     const slots = await pace(this.#slots(wishes));
-    reportSharing(scope, definition, this.#members, slots, report);
+    reportSharing(scope, definition, this.#live.members, slots, report);
     const placed = new Set(slots.map(({ route }) => route));
     for (const route of routes)
-      if (!placed.has(routeId(route)) && wishes.size > this.#listeners.size)
+      if (!placed.has(routeId(route)) && wishes.size > this.#live.listeners.size)
         report.hold(route, 'its listener to be created');
-    report.use('rules', this.#all().length, ruleLimitOf(definition.group));
+    report.use('rules', this.#live.all().length, ruleLimitOf(definition.group));
     report.recheckIn(POLL_MS);
   }
 
@@ -154,15 +128,10 @@ export class SharedRules {
     return wishes;
   }
 
-  #viewOf(live: SharedRule[]): View {
-    const isRipe = (arn: string) => this.#readAt - (this.#doomed.get(arn) ?? Infinity) >= GRACE_MS;
-    return { scope: this.#context.scope, members: this.#members, live, isRipe };
-  }
-
   *#slots(wishes: Map<number, Wish[]>): Steps<Slot[]> {
     const slots: Slot[] = [];
-    for (const [port, { rules }] of this.#listeners) {
-      const view = this.#viewOf(rules);
+    for (const [port, { rules }] of this.#live.listeners) {
+      const view = this.#live.viewOf(rules);
       slots.push(...(yield* slotsOf(view, yield* heard(view, wishes.get(port)))));
     }
     return slots;
@@ -171,8 +140,8 @@ export class SharedRules {
   /** Each step with its listener's ARN. */
   *#plan(wishes: Map<number, Wish[]>): Steps<{ arn: string; step: SharedStep }[]> {
     const work = [];
-    for (const [port, { arn, rules }] of this.#listeners) {
-      const view = this.#viewOf(rules);
+    for (const [port, { arn, rules }] of this.#live.listeners) {
+      const view = this.#live.viewOf(rules);
       for (const step of yield* planShared(view, yield* heard(view, wishes.get(port)))) work.push({ arn, step });
     }
     return work;
@@ -180,15 +149,15 @@ export class SharedRules {
 
   /** False if something is left for later. */
   async #converge(wishes: Map<number, Wish[]>, refused: Map<string, string>): Promise<boolean> {
-    const { now, pace } = this.#context;
-    // This cluster may have joined, or changed its weight, a moment ago.
-    await (now() - this.#readAt >= SOON_MS ? this.#read() : this.#readMembers());
+    const { pace } = this.#context;
+    await this.#live.refresh();
     for (let [round, lost] = [0, 0]; round < MOST_ROUNDS && lost < MOST_LOST_RACES; round++) {
       const work = (await pace(this.#plan(wishes))).filter(({ step }) => !refused.has(step.route));
-      if (work.length === 0) return !this.#all().some(({ tags }) => DOOMED in tags && holdersOf(tags).length === 0);
+      if (work.length === 0)
+        return !this.#live.all().some(({ tags }) => DOOMED in tags && holdersOf(tags).length === 0);
       try {
         for (const { arn, step } of work.slice(0, WRITES_A_ROUND)) {
-          const secret = 'secret' in step ? this.#clients.secretOf(step.secret) : undefined;
+          const secret = 'secret' in step ? this.#wanted.clients.secretOf(step.secret) : undefined;
           const words = refused.get(step.route) ?? (await refusalOf(writeShared(this.#context, arn, step, secret)));
           if (words) refused.set(step.route, words);
         }
@@ -196,47 +165,8 @@ export class SharedRules {
         if (!RACES.includes(codeOf(error))) throw error;
         lost++;
       }
-      await this.#read();
+      await this.#live.read();
     }
     return false;
-  }
-
-  async #readMembers(): Promise<void> {
-    this.#members = this.#balancer ? membersOf(await readTags(this.#context, this.#balancer)) : [];
-  }
-
-  async #read(): Promise<void> {
-    const began = this.#context.now();
-    this.#readAt = -Infinity;
-    await this.#readMembers();
-    for (const listener of this.#listeners.values())
-      listener.rules = await readSharedRules(this.#context, listener.arn);
-    const doomed = this.#all().filter(({ tags }) => DOOMED in tags);
-    this.#doomed = new Map(doomed.map(({ arn }) => [arn, this.#doomed.get(arn) ?? this.#context.now()]));
-    this.#readAt = began;
-  }
-
-  /** The rules that this cluster holds, each as if it led to this cluster alone. */
-  #mine(rules: SharedRule[]): LiveRule[] {
-    const { scope } = this.#context;
-    const me = holderOf(scope);
-    return rules
-      .filter(({ tags }) => isOfGroup(scope, tags) && holderKey(me) in tags)
-      .map(({ tags, ...rule }) => {
-        const intent = intentsOf({ arn: rule.arn, tags }).find((each) => each?.holder === me);
-        const to = (intent?.to ?? []).map((share) => ({
-          ...share,
-          targetGroup: targetGroupId(scope, share.targetGroup),
-        }));
-        const action =
-          rule.action?.kind === 'forward' && to.length > 0
-            ? forwardLike(rule.action, to, intent?.stickySeconds)
-            : undefined;
-        return { ...rule, action, record: recordOf(scope, tags) };
-      });
-  }
-
-  #all(): SharedRule[] {
-    return [...this.#listeners.values()].flatMap(({ rules }) => rules);
   }
 }

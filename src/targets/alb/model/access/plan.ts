@@ -1,5 +1,5 @@
 // Which rules one security group needs, so that the load balancer reaches its targets.
-import { type Scope, type Tags, holderTags, securityGroupName } from '../marks.ts';
+import { type Scope, type Tags, holderTags, holds, securityGroupName } from '../marks.ts';
 
 /** AWS's default quota of inbound rules in a group. */
 const QUOTA = 60;
@@ -25,13 +25,9 @@ export interface InboundRule {
   tags: Tags;
 }
 
-/** The key of this install's holder tag. */
-export const holderKey = (scope: Scope): string =>
-  Object.keys(holderTags(scope)).find((key) => key.includes('/holder/')) ?? '';
-
 /** Whether it was made for this load balancer, and this install holds it, alone or not. */
 export const isHeld = (scope: Scope, { tags }: InboundRule): boolean =>
-  tags[SOURCE_TAG] === securityGroupName(scope) && holderKey(scope) in tags;
+  tags[SOURCE_TAG] === securityGroupName(scope) && holds(scope, tags);
 
 interface Situation {
   scope: Scope;

@@ -2,9 +2,11 @@
 import type { EndpointSlice } from '../../../../policy/objects.ts';
 import { quote } from '../../../../policy/problems.ts';
 import { type Backend, type Route, backendsOf, keyOf } from '../../../../routing/route.ts';
-import { chargeNearTargetLimit } from '../../../charges.ts';
+import { chargeNearTargetLimit, chargeUnreachable } from '../../../charges.ts';
 import type { Report } from '../../../report.ts';
-import { type Family, familyOf, healthCheckPortOf } from './targets.ts';
+import { STUCK_MS } from '../delays.ts';
+import { chargeRefusal } from '../outcome.ts';
+import { type Family, familyOf, healthCheckPortOf, isOnNodes } from './targets.ts';
 
 const NEAR = 0.9;
 
@@ -14,23 +16,44 @@ export const isNearLimit = (used: number, limit: number): boolean => used >= lim
 export function reportTargetUse(report: Report, routes: Route[], used: number, limit: number): void {
   report.use('targets', used, limit);
   if (!isNearLimit(used, limit)) return;
-  const onNodes = routes.filter((route) =>
-    backendsOf(route).some(({ settings }) => settings.targetType === 'instance'),
-  );
+  const onNodes = routes.filter((route) => backendsOf(route).some(isOnNodes));
   for (const route of new Map(onNodes.map((each) => [keyOf(each), each])).values())
     chargeNearTargetLimit(report, route, used, limit);
 }
 
 /** `family` is that of its target group. */
-export function misfitOf(backend: Backend, slices: EndpointSlice[], family: Family): string | undefined {
+function misfitOf(backend: Backend, slices: EndpointSlice[], family: Family): string | undefined {
   const service = `Service ${quote(backend.service)}`;
   if (family === 'IPv4' && familyOf(backend, slices) === 'IPv6')
     return `${service} has only IPv6 endpoints, which a load balancer that is not dual stack cannot reach. Give the Service an IPv4 family, or ask the platform team to set the group's spec.alb.ipAddressType to dualstack.`;
   const { port } = backend.settings.healthCheck;
   if (typeof port !== 'string' || port === backend.portName) return undefined;
-  if (backend.settings.targetType === 'instance')
+  if (isOnNodes(backend))
     return `the health check names the port ${quote(port)}, but nodes are checked by number, so the traffic port is checked instead. Give the number of its node port.`;
   if (slices.some(({ ports }) => ports.length > 0) && healthCheckPortOf(backend, slices) === undefined)
     return `the health check names the port ${quote(port)}, which the endpoints of ${service} do not have. Name one of the Service's ports, or give a number.`;
   return undefined;
+}
+
+/** How a pass left one backend's target group. A refusal is in AWS's words. */
+export interface Finding {
+  slices: EndpointSlice[];
+  family: Family;
+  refusedSettings?: string;
+  refusedEndpoint?: string;
+  /** Why the nodes could not be listed. */
+  nodesFailure?: string;
+}
+
+export function chargeBackend(report: Report, route: Route, backend: Backend, finding: Finding): void {
+  const { slices, family, refusedSettings, refusedEndpoint, nodesFailure } = finding;
+  const service = `Service ${quote(backend.service)}`;
+  if (refusedSettings) chargeRefusal(report, route, `the target group settings of ${service}`, refusedSettings);
+  if (refusedEndpoint) chargeRefusal(report, route, `an endpoint of ${service}`, refusedEndpoint);
+  const misfit = misfitOf(backend, slices, family);
+  if (misfit) report.charge(route, 'Unsupported', misfit);
+  if (isOnNodes(backend) && nodesFailure) {
+    chargeUnreachable(report, route, backend.service, `nodes could not be listed (${nodesFailure})`);
+    report.recheckIn(STUCK_MS);
+  }
 }

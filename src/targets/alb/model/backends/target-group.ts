@@ -2,11 +2,9 @@
 import { digest } from '../../../../routing/digest.ts';
 import type { Backend } from '../../../../routing/route.ts';
 import { DEFAULT_BACKEND_SETTINGS } from '../../../../routing/serving.ts';
-import { type Scope, type Tags, targetGroupName, targetGroupTags } from '../marks.ts';
+import { PREFIX, SERVICE, type Scope, type Tags, targetGroupName, targetGroupTags } from '../marks.ts';
 import type { Family } from './targets.ts';
 
-const PREFIX = 'ingressbraid.io/';
-const SERVICE = `${PREFIX}service`;
 const PORT_NAME = `${PREFIX}port-name`;
 /** Hashes of the keys that came from the group, so that one which the group drops can be told from a stranger's. */
 const GROUP_KEYS = `${PREFIX}group-tags`;
@@ -58,15 +56,11 @@ export const healthCheckOf = ({ settings: { healthCheck, protocolVersion } }: Ba
 });
 
 /** AWS may answer with more than it was given. */
-const holds = (wanted: object, live: object = {}): boolean =>
+const includes = (wanted: object, live: object = {}): boolean =>
   Object.entries(wanted).every(([key, value]) => Reflect.get(live, key) === value);
 
 export const hasHealthCheck = ({ Matcher, ...rest }: HealthCheck, live: LiveHealthCheck): boolean =>
-  holds(rest, live) && holds(Matcher, live.Matcher);
-
-/** The entries of `wanted` that `live` lacks, or has with another value. */
-export const differing = (wanted: Tags, live: Tags): Tags =>
-  Object.fromEntries(Object.entries(wanted).filter(([key, value]) => live[key] !== value));
+  includes(rest, live) && includes(Matcher, live.Matcher);
 
 const hashOf = (key: string): string => digest(key, HASH_LENGTH);
 /** With a holder tag of its own making, a tenant could give its target group away. */

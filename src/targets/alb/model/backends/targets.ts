@@ -32,6 +32,8 @@ const EXCLUDING_LABELS = [
 ];
 const EXCLUDING_TAINT = 'ToBeDeletedByClusterAutoscaler';
 
+export const isOnNodes = ({ settings }: Pick<Backend, 'settings'>): boolean => settings.targetType === 'instance';
+
 /** One IPv6 address has many spellings, and AWS need not answer with the one that it was given. */
 export const targetKey = ({ id, port }: Pick<WantedTarget, 'id' | 'port'>): string =>
   `${id.includes(':') && ipaddr.IPv6.isValid(id) ? ipaddr.IPv6.parse(id).toRFC5952String() : id}:${port}`;
@@ -76,10 +78,7 @@ function nodeTargets({ nodePort: port, settings }: Backend, nodes: Node[]): Want
 
 /** Each target once, though an endpoint that is moving between slices is in both. */
 export function targetsOf(backend: Backend, cluster: Cluster): WantedTarget[] {
-  const targets =
-    backend.settings.targetType === 'instance'
-      ? nodeTargets(backend, cluster.nodes ?? [])
-      : podTargets(backend, cluster);
+  const targets = isOnNodes(backend) ? nodeTargets(backend, cluster.nodes ?? []) : podTargets(backend, cluster);
   return [...new Map(targets.map((target) => [targetKey(target), target])).values()];
 }
 

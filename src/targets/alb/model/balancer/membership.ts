@@ -1,7 +1,17 @@
 // Where this cluster stands with a load balancer that clusters may share, and the tags that say so.
 import type { Group } from '../../../../policy/group.ts';
 import { listOf } from '../../../../policy/problems.ts';
-import { type Scope, type Tags, clusterTag, describeHolders, holderKey, holderOf, isOfGroup } from '../marks.ts';
+import {
+  type Scope,
+  type Tags,
+  clusterTag,
+  describeHolders,
+  holderKey,
+  holderOf,
+  holds,
+  isOfGroup,
+  ownHolderKey,
+} from '../marks.ts';
 import { type Member, membersOf, readFields, writeFields } from '../shared/members.ts';
 import { differingSettings, settingsMark } from './agreement.ts';
 import { recorded } from './records.ts';
@@ -34,7 +44,7 @@ export const clusterIdOn = (scope: Scope, tags: Tags): string | undefined => fie
 export function standingOf(scope: Scope, group: Group, tags: Tags, id?: string): Standing {
   if (!isOfGroup(scope, tags)) return 'stranger';
   const others = othersOn(scope, tags);
-  if (holderKey(holderOf(scope)) in tags) {
+  if (holds(scope, tags)) {
     if (id !== undefined && (clusterIdOn(scope, tags) ?? id) !== id) return 'namesake';
     return SHARED in tags || others.every(({ joined }) => joined > 0) ? 'member' : 'stranger';
   }
@@ -47,7 +57,7 @@ export function whyKeptOut(scope: Scope, group: Group, tags: Tags, id?: string):
   if (standingOf(scope, group, tags, id) === 'namesake') {
     return {
       reason: 'DuplicateClusterName',
-      message: `Another cluster named "${scope.cluster}" is on the load balancer ${name}, so this one writes nothing. Give each cluster a name of its own. If this cluster replaces that one, remove the old member with "braid evict", or take its place by changing id=${clusterIdOn(scope, tags)} to id=${id} in the load balancer's tag ${holderKey(holderOf(scope))}.`,
+      message: `Another cluster named "${scope.cluster}" is on the load balancer ${name}, so this one writes nothing. Give each cluster a name of its own. If this cluster replaces that one, remove the old member with "braid evict", or take its place by changing id=${clusterIdOn(scope, tags)} to id=${id} in the load balancer's tag ${ownHolderKey(scope)}.`,
     };
   }
   const others = othersOn(scope, tags);
@@ -79,19 +89,19 @@ export function memberTags(scope: Scope, group: Group, tags: Tags, joined: numbe
   const listed = new Map(Object.entries(shared?.weights ?? {})).get(scope.cluster);
   const w = (shared ? listed : before.w) ?? 0;
   return {
-    [holderKey(holderOf(scope))]: writeFields({ w, j: joined, id: id ?? before.id, s: settingsMark(group) }),
+    [ownHolderKey(scope)]: writeFields({ w, j: joined, id: id ?? before.id, s: settingsMark(group) }),
     [clusterTag(scope.cluster)]: 'shared',
   };
 }
 
 /** Without `j` nobody may join. The rest is kept, in case somebody just has. */
 export const closingTags = (scope: Scope, tags: Tags): Tags => ({
-  [holderKey(holderOf(scope))]: writeFields({ ...fieldsOf(tags, holderOf(scope)), j: undefined }),
+  [ownHolderKey(scope)]: writeFields({ ...fieldsOf(tags, holderOf(scope)), j: undefined }),
 });
 
 /** Another install in this cluster still needs the cluster's tag. */
 export const keysToLeave = (scope: Scope, tags: Tags): string[] => [
-  holderKey(holderOf(scope)),
+  ownHolderKey(scope),
   ...(othersOn(scope, tags).some(({ holder }) => holder.startsWith(`${scope.cluster}/`))
     ? []
     : [clusterTag(scope.cluster)]),

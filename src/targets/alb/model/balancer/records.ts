@@ -23,9 +23,6 @@ export function withRecord(wanted: Tags = {}): Tags {
   return keys.length === 0 ? {} : { ...wanted, [recordTag('tags')]: recordFor(keys) };
 }
 
-export const differing = (wanted: Tags, live: Tags): Tags =>
-  Object.fromEntries(Object.entries(wanted).filter(([key, value]) => live[key] !== value));
-
 const DEFAULTS = new Map([
   ['client_keep_alive.seconds', '3600'],
   ['idle_timeout.timeout_seconds', '60'],

@@ -3,7 +3,7 @@ import { digest } from '../../../../routing/digest.ts';
 import { hostRank } from '../../../../routing/host.ts';
 import { pathRanks } from '../../../../routing/precedence.ts';
 import type { Route } from '../../../../routing/route.ts';
-import { type Scope, type Tags, holderKey, holderOf, holdersOf } from '../marks.ts';
+import { type Scope, type Tags, holderKey, holderOf, holdersOf, ownHolderKey } from '../marks.ts';
 import type { WantedRule } from '../rules/compile.ts';
 import { type RuleAction, type Share, canonical } from '../rules/live.ts';
 import { readFields, writeFields } from './members.ts';
@@ -53,7 +53,7 @@ const whole = (text: string, ruleArn: string): string =>
   `${ruleArn.split(':listener-rule/')[0]}:targetgroup/${text.replace(/^-/, OURS)}`;
 
 export const intentTags = (scope: Scope, { rank, shape, to, healthy, stickySeconds }: Intent): Tags => ({
-  [holderKey(holderOf(scope))]: writeFields({ r: rank, a: shape, h: Number(healthy), s: stickySeconds }),
+  [ownHolderKey(scope)]: writeFields({ r: rank, a: shape, h: Number(healthy), s: stickySeconds }),
   [targetsKey(holderOf(scope))]: to.map(({ targetGroup, weight }) => `${short(targetGroup)}:${weight}`).join(' '),
 });
 

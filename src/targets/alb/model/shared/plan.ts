@@ -6,32 +6,15 @@
 // 3. Of two rules with one match the lower number survives, and is held before the other is released.
 import { compareText } from '../../../../routing/precedence.ts';
 import { type Steps, mapped } from '../../../../routing/steps.ts';
-import { type Scope, type Tags, holderKey, holderOf, holdersOf, isOfGroup, recordOf } from '../marks.ts';
-import type { WantedRule } from '../rules/compile.ts';
+import { PREFIX, type Scope, type Tags, holderOf, holdersOf, holds, isOfGroup } from '../marks.ts';
 import { type RuleCondition, conditionsKey } from '../rules/conditions.ts';
 import { type RuleAction, UNAVAILABLE, alike, forwardLike } from '../rules/live.ts';
 import { noteOf, noteTags } from '../rules/notes.ts';
 import { shiftsOf } from '../rules/numbers.ts';
 import { idealPriority, place } from '../rules/priorities.ts';
 import { mayOverlap, reachOf } from '../rules/reach.ts';
-import { type Consensus, consensusOf } from './consensus.ts';
-import { ABSTAINS, DOOMED, type Intent, intentTags, intentsOf, shapeOf } from './intents.ts';
-import type { Member } from './members.ts';
-
-/** Target groups go by ARN. */
-export interface SharedRule {
-  arn: string;
-  priority: number;
-  conditions: RuleCondition[];
-  action?: RuleAction;
-  tags: Tags;
-}
-
-/** One of this member's rules. Its action's target groups go by ARN. */
-export interface Wish {
-  rule: WantedRule;
-  intent: Intent;
-}
+import { ABSTAINS, DOOMED, intentTags, shapeOf } from './intents.ts';
+import { type SharedRule, type Slot, type View, type Wish, contentOf, routeOf, slotsOf } from './slots.ts';
 
 export type SharedStep = { route: string } & (
   | { kind: 'create'; priority: number; conditions: RuleCondition[]; action: RuleAction; tags: Tags; secret?: string }
@@ -41,57 +24,6 @@ export type SharedStep = { route: string } & (
   | { kind: 'move'; arn: string; priority: number }
   | { kind: 'delete'; arn: string }
 );
-
-export interface View {
-  scope: Scope;
-  members: Member[];
-  live: SharedRule[];
-  /** Whether a doomed rule has been seen to be so for long enough. */
-  isRipe: (arn: string) => boolean;
-}
-
-/** One match, as it will stand once this member's tags are written. */
-export interface Slot {
-  route: string;
-  conditions: RuleCondition[];
-  wish?: Wish;
-  existing?: SharedRule;
-  consensus?: Consensus;
-  /** A holder has not said what it wants, so what the rule does is left as it is. */
-  unknown: boolean;
-}
-
-const routeOf = (scope: Scope, { tags }: SharedRule): string => recordOf(scope, tags).route;
-const contentOf = (route: string, conditions: RuleCondition[]): string => `${route} ${conditionsKey(conditions)}`;
-const holds = (scope: Scope, { tags }: SharedRule): boolean => holderKey(holderOf(scope)) in tags;
-
-export function* slotsOf({ scope, members, live }: View, wishes: Wish[]): Steps<Slot[]> {
-  const slots = new Map<string, Slot>();
-  for (const existing of live.toSorted((a, b) => b.priority - a.priority)) {
-    if (!isOfGroup(scope, existing.tags) || DOOMED in existing.tags) continue;
-    const [route, { conditions }] = [routeOf(scope, existing), existing];
-    slots.set(contentOf(route, conditions), { route, conditions, existing, unknown: false });
-    yield;
-  }
-  for (const wish of wishes) {
-    const { record, conditions } = wish.rule;
-    const content = contentOf(record.route, conditions);
-    slots.set(content, { route: record.route, conditions, unknown: false, ...slots.get(content), wish });
-    yield;
-  }
-  const me = holderOf(scope);
-  for (const slot of slots.values()) {
-    const { arn = '', tags: { [holderKey(me)]: _mine, ...tags } = {} } = slot.existing ?? {};
-    const others = intentsOf({ arn, tags });
-    slot.unknown = others.includes(undefined);
-    slot.consensus = consensusOf(
-      [...others, slot.wish?.intent].filter((each) => each !== undefined),
-      members,
-    );
-    yield;
-  }
-  return [...slots.values()];
-}
 
 /** Only the senior brings the rest of the action. Any other member changes just where a rule of that shape forwards. */
 function actionFor(scope: Scope, { consensus, wish, existing, unknown }: Slot): RuleAction | undefined {
@@ -110,7 +42,7 @@ function tagsFor(scope: Scope, { rule, intent }: Wish, isSenior: boolean): Tags 
 }
 
 const ownKeys = (scope: Scope, { tags }: SharedRule): string[] =>
-  Object.keys(tags).filter((key) => key.startsWith('ingressbraid.io/') && key.endsWith(`/${holderOf(scope)}`));
+  Object.keys(tags).filter((key) => key.startsWith(PREFIX) && key.endsWith(`/${holderOf(scope)}`));
 
 function stepsFor(scope: Scope, slot: Slot, priority: number | undefined): SharedStep[] {
   const { route, conditions, wish, existing, consensus } = slot;
@@ -157,8 +89,8 @@ function leftovers({ scope, live, isRipe }: View, slots: Slot[]): SharedStep[] {
         if (DOOMED in tags) return isRipe(arn) ? [{ kind: 'delete', route, arn }] : [];
         return slot?.existing === rule && slot.wish ? [] : [{ kind: 'tag', route, arn, tags: { [DOOMED]: 'true' } }];
       }
-      const covered = !slot?.wish || (slot.existing && holds(scope, slot.existing));
-      return slot?.existing !== rule && holds(scope, rule) && covered
+      const covered = !slot?.wish || (slot.existing && holds(scope, slot.existing.tags));
+      return slot?.existing !== rule && holds(scope, rule.tags) && covered
         ? [{ kind: 'untag', route, arn, keys: ownKeys(scope, rule) }]
         : [];
     });

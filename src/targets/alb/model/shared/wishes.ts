@@ -6,7 +6,7 @@ import { type WantedRule, stickinessOf } from '../rules/compile.ts';
 import { type RuleAction, UNAVAILABLE, alike, forward, isForeign } from '../rules/live.ts';
 import { isOverruled } from './findings.ts';
 import { ABSTAINS, rankOf, shapeOf } from './intents.ts';
-import { type View, type Wish, slotsOf } from './plan.ts';
+import { type View, type Wish, slotsOf } from './slots.ts';
 
 export interface Facts {
   arnOf: (name: string) => string | undefined;

@@ -3,15 +3,9 @@ import { deleted, required } from '../aws/errors.ts';
 import type { ReadLane } from '../aws/gateway.ts';
 import { fromTags, toTags, withTags } from '../aws/tags.ts';
 import type { Context } from '../context.ts';
-import {
-  type HealthCheck,
-  type LiveTargetGroup,
-  differing,
-  hasHealthCheck,
-  surplusTags,
-} from '../model/backends/target-group.ts';
+import { type HealthCheck, type LiveTargetGroup, hasHealthCheck, surplusTags } from '../model/backends/target-group.ts';
 import type { Family } from '../model/backends/targets.ts';
-import { type Tags, isOurs } from '../model/marks.ts';
+import { type Tags, differing, isOurs } from '../model/marks.ts';
 import { fromTargetGroup } from './listing.ts';
 
 interface Blueprint {
@@ -107,16 +101,16 @@ export class Inventory {
     this.#attributesRight.set(live.arn, false);
   }
 
-  async setAttributes(name: string, { arn }: LiveTargetGroup, attributes: Tags): Promise<void> {
+  async setAttributes({ name, arn }: LiveTargetGroup, attributes: Tags): Promise<void> {
     await this.#context.aws.write('ModifyTargetGroupAttributes', { targetGroup: name }, ({ elb }) =>
       elb.modifyTargetGroupAttributes({ TargetGroupArn: arn, Attributes: toTags(attributes) }),
     );
     this.#attributesRight.set(arn, true);
   }
 
-  async setHealthCheck(name: string, live: LiveTargetGroup, healthCheck: HealthCheck): Promise<void> {
+  async setHealthCheck(live: LiveTargetGroup, healthCheck: HealthCheck): Promise<void> {
     if (!hasHealthCheck(healthCheck, live.healthCheck)) {
-      await this.#context.aws.write('ModifyTargetGroup', { targetGroup: name }, ({ elb }) =>
+      await this.#context.aws.write('ModifyTargetGroup', { targetGroup: live.name }, ({ elb }) =>
         elb.modifyTargetGroup({ TargetGroupArn: live.arn, ...healthCheck }),
       );
     }
@@ -125,8 +119,8 @@ export class Inventory {
   }
 
   /** Removal comes first: the record of what to remove is one of the tags that change. */
-  async setTags(name: string, live: LiveTargetGroup, tags: Tags): Promise<void> {
-    const { aws } = this.#context;
+  async setTags(live: LiveTargetGroup, tags: Tags): Promise<void> {
+    const [{ aws }, { name }] = [this.#context, live];
     const [ResourceArns, TagKeys, added] = [[live.arn], surplusTags(tags, live.tags), differing(tags, live.tags)];
     if (TagKeys.length > 0) {
       await aws.write('RemoveTags', { targetGroup: name }, ({ elb }) => elb.removeTags({ ResourceArns, TagKeys }));
