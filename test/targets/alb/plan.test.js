@@ -4,7 +4,7 @@ import t from 'tap';
 import { globMatches } from '../../../src/routing/glob.ts';
 import { compileRules } from '../../../src/targets/alb/model/rules/compile.ts';
 import { planRules } from '../../../src/targets/alb/model/rules/plan.ts';
-import { definitionOf, groupOf, histories, probes, route, winner } from './definitions.js';
+import { definitionOf, groupOf, header, histories, probes, route, winner } from './definitions.js';
 
 const group = groupOf('public');
 const listenerFor = (routes) => compileRules(definitionOf(group, routes), ({ service }) => service)[0];
@@ -140,6 +140,12 @@ t.test('of two rules alike, the lower number stays', async (t) => {
   const routes = [route('x.com', '/', 200)];
   const [rule] = built(routes);
   t.same(stepsTo(routes, [rule, { ...rule, arn: 'twin', priority: 7 }]), [{ kind: 'deleteRule', arn: rule.arn }]);
+});
+
+t.test('a route that splits into two rules alike comes to rest', async (t) => {
+  const conditions = [header('v', '1', '2', '3', '4'), header('v', '1', '2', '3', '4', '5', '6')];
+  const routes = [route('x.com', '/', 200, { conditions })];
+  t.same(stepsTo(routes, built(routes)), []);
 });
 
 t.test('routes to one backend share a target group, and weights that are all 0 answer 503', async (t) => {

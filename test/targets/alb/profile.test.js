@@ -1,8 +1,10 @@
 import fc from 'fast-check';
 import t from 'tap';
 import { albProfile } from '../../../src/targets/alb/model/profile.ts';
+import { compileRules } from '../../../src/targets/alb/model/rules/compile.ts';
+import { conditionsKey } from '../../../src/targets/alb/model/rules/conditions.ts';
 import { splitMatch } from '../../../src/targets/alb/model/rules/split.ts';
-import { backend, groupOf, header, route } from './definitions.js';
+import { backend, definitionOf, groupOf, header, route } from './definitions.js';
 
 const profile = albProfile(groupOf('public'));
 const texts = (...parts) =>
@@ -94,4 +96,38 @@ t.test('what no rule can hold is Invalid, with the reason', async (t) => {
 t.test("the rule limit is the group's", async (t) => {
   const { limits } = albProfile(groupOf('big', { limits: { rules: 200 } }));
   t.match(limits, { rules: { limit: 200 }, targetGroups: { limit: 100 } });
+});
+
+t.test('with an allow-list, what is counted is what is built, and no rule is built twice', async (t) => {
+  const ranges = fc.subarray(['10.0.0.0/16', '10.0.1.0/24', '10.1.0.0/16', '10.2.0.0/16', '10.3.0.0/16'], {
+    minLength: 1,
+  });
+  const headers = fc.subarray([header('a', '1', '2', '3'), header('b', '1')]);
+  const path = fc.constantFrom('/', '/a', '=/a');
+  const property = fc.property(path, headers, fc.option(ranges), ranges, (at, others, values, allowedCidrs) => {
+    const conditions = values ? [...others, { kind: 'source-ip', values }] : others;
+    const guarded = route('x.com', at, 'a', { conditions, allowedCidrs });
+    const [{ rules }] = compileRules(definitionOf(groupOf('public'), [guarded]), String);
+    const distinct = new Set(rules.map((rule) => conditionsKey(rule.conditions)));
+    return rules.length === profile.demands(guarded)[0].amount && distinct.size === rules.length;
+  });
+  t.doesNotThrow(() => fc.assert(property, { seed: 2, numRuns: 300 }));
+});
+
+t.test("a fragment's ranges and conditions are read once, however many routes it has", async (t) => {
+  function readsFor(count) {
+    let reads = 0;
+    const watched = (values) => new Proxy(values, { get: (target, key) => (reads++, target[key]) });
+    const ranges = (first) => watched(Array.from({ length: 10 }, (_, n) => `10.${first + n}.0.0/16`));
+    const conditions = [
+      { kind: 'header', name: 'a', values: watched(['1', '2']) },
+      { kind: 'source-ip', values: ranges(0) },
+    ];
+    const allowedCidrs = ranges(5);
+    const routes = Array.from({ length: count }, (_, n) => route('x.com', `/${n}`, 'a', { conditions, allowedCidrs }));
+    reads = 0;
+    for (const each of routes) t.ok(profile.inspect(each).length === 0 && profile.demands(each)[0].amount > 0);
+    return reads;
+  }
+  t.equal(readsFor(10), readsFor(1));
 });

@@ -2,14 +2,15 @@ import { blocksOf } from '../../../policy/blocks.ts';
 import type { Group } from '../../../policy/group.ts';
 import { problem, quote } from '../../../policy/problems.ts';
 import type { DraftRoute, Profile } from '../../../policy/profile.ts';
-import { type Match, describeMatch } from '../../../routing/match.ts';
+import { type Condition, type Match, describeMatch } from '../../../routing/match.ts';
 import type { Demand } from '../../../routing/route.ts';
 import { type ListenerSpec, listenersOf } from './listeners.ts';
-import { MAX_VALUE_LENGTH, type RuleCondition } from './rules/conditions.ts';
+import { MAX_VALUE_LENGTH, type RuleCondition, extraCondition } from './rules/conditions.ts';
 import { actionFaults, listenerFaults, servingFaults, targetGroupKeys } from './rules/faults.ts';
 import { TARGET_GROUPS } from './rules/handover.ts';
-import { type Layer, blocksOn, layersOf } from './rules/layout.ts';
-import { RULES_PER_ROUTE, VALUES_PER_RULE, WILDCARDS_PER_RULE, splitMatch } from './rules/split.ts';
+import { blocksOn, countOf, layersOf } from './rules/layout.ts';
+import { remembered } from './rules/remembered.ts';
+import { type Cut, RULES_PER_ROUTE, VALUES_PER_RULE, WILDCARDS_PER_RULE, cutOf, splitMatch } from './rules/split.ts';
 
 const DEFAULT_RULES = 100;
 const DEFAULT_CERTIFICATES = 25;
@@ -38,9 +39,10 @@ function conditionFaults({ field, header, regex, values }: RuleCondition): strin
   return faults;
 }
 
-function matchFaults(match: Match): string[] {
-  const rules = splitMatch(match);
-  if (rules.length === 0) {
+const extraFaults = remembered((condition: Condition) => conditionFaults(extraCondition(condition)));
+
+function matchFaults(match: Match, cut: Cut | undefined): string[] {
+  if (!cut) {
     return [
       `an ALB rule holds ${VALUES_PER_RULE} conditions (host and path included) and ${WILDCARDS_PER_RULE} wildcards, each condition needs a value, and a route may take ${RULES_PER_ROUTE} rules. Use fewer conditions or values`,
     ];
@@ -48,12 +50,11 @@ function matchFaults(match: Match): string[] {
   const twice = ['method', 'source-ip']
     .filter((kind) => match.conditions.filter((condition) => condition.kind === kind).length > 1)
     .map((kind) => `an ALB rule has one ${kind} condition. List all the values in one`);
-  return [...twice, ...new Set(rules.flat().flatMap(conditionFaults))];
+  const address = cut.slice(0, cut.length - match.conditions.length).flat();
+  return [...twice, ...address.flatMap(conditionFaults), ...match.conditions.flatMap(extraFaults)];
 }
 
 export const ruleLimitOf = (group: Group): number => group.spec.alb?.limits.rules ?? DEFAULT_RULES;
-
-const ruleCount = (layers: Layer[]): number => layers.reduce((count, { rules }) => count + rules.length, 0);
 
 /** The first of the group's certificates is each listener's default, which AWS does not count. */
 const certificateDemands = (group: Group, listeners: ListenerSpec[], arns: string[] = []): Demand[] =>
@@ -69,8 +70,10 @@ const certificateDemands = (group: Group, listeners: ListenerSpec[], arns: strin
 export function albProfile(group: Group): Profile {
   const listeners = listenersOf(group);
   const blocking = listeners.filter((listener) => blocksOn(group, listener).length > 0).length;
-  const layoutOf = (route: DraftRoute) =>
-    listeners.map((listener) => ({ listener, layers: layersOf(group, route, listener) }));
+  const layoutOf = (route: DraftRoute) => {
+    const layersOn = layersOf(group, route);
+    return listeners.map((listener) => ({ listener, layers: layersOn(listener) }));
+  };
   return {
     plainPath: 'exact',
     baseline: [
@@ -99,8 +102,10 @@ export function albProfile(group: Group): Profile {
       const serving = layoutOf(route).flatMap(({ listener, layers }) =>
         layers.filter(({ role }) => role === 'serve').map((layer) => ({ listener, layer })),
       );
+      const cuts = new Map(serving.map(({ layer }) => [layer.match, layer.cut]));
+      if (!cuts.has(match)) cuts.set(match, cutOf(match));
       const faults = new Set([
-        ...[...new Set([match, ...serving.map(({ layer }) => layer.match)])].flatMap(matchFaults),
+        ...[...cuts].flatMap(([each, cut]) => matchFaults(each, cut)),
         ...actionFaults(action),
         ...servingFaults(route),
         ...serving.flatMap(({ listener }) => listenerFaults(action, listener)),
@@ -111,8 +116,9 @@ export function albProfile(group: Group): Profile {
     },
     demands(route) {
       const layout = layoutOf(route).filter(({ layers }) => layers.length > 0);
+      const amount = layout.flatMap(({ layers }) => layers).reduce((sum, layer) => sum + countOf(layer), 0);
       return [
-        { resource: 'rules', key: route.key, amount: ruleCount(layout.flatMap(({ layers }) => layers)) },
+        { resource: 'rules', key: route.key, amount },
         ...targetGroupKeys(route.action).map((key) => ({ resource: 'targetGroups', key, amount: 1 })),
         ...certificateDemands(
           group,

@@ -6,7 +6,7 @@ import { type Action, type Backend, type Route, backendsOf, keyOf } from '../../
 import { type Steps, finish } from '../../../../routing/steps.ts';
 import { listenersOf } from '../listeners.ts';
 import type { RuleCondition } from './conditions.ts';
-import { type Layer, blocksOn, layersOf } from './layout.ts';
+import { type Layer, blocksOn, layersOf, rulesIn } from './layout.ts';
 import { FORBIDDEN, type RuleAction, UNAVAILABLE, forward, redirect, respond } from './live.ts';
 import { NOBODY, type RuleNote, isReservedTag } from './notes.ts';
 import { splitMatch } from './split.ts';
@@ -61,14 +61,15 @@ function serving(route: Route, nameOf: NameOf, facts: Facts): { action: RuleActi
   return { action: { ...action, auth: { ...shown, clientId: client.id } }, secret: client.fingerprint };
 }
 
-function routeRules(route: Route, { role, rules }: Layer, nameOf: NameOf, facts: Facts): WantedRule[] {
+function routeRules(route: Route, layer: Layer, nameOf: NameOf, facts: Facts): WantedRule[] {
+  const { role } = layer;
   const closed =
     role === 'upgrade' ? redirect({ status: 301, protocol: 'HTTPS', port: String(route.httpsRedirect) }) : FORBIDDEN;
   const { action, secret } = role === 'serve' ? serving(route, nameOf, facts) : { action: closed, secret: undefined };
   const own = Object.entries(route.tags ?? {}).filter(([key]) => !isReservedTag(key));
   const tags = own.length > 0 ? Object.fromEntries(own) : undefined;
   const record = { route: routeId(route), fragment: keyOf(route), secret, tags };
-  return rules.map((conditions) => ({ record, match: route.match, role, conditions, action }));
+  return rulesIn(layer).map((conditions) => ({ record, match: route.match, role, conditions, action }));
 }
 
 function blockRules(block: Block): WantedRule[] {
@@ -100,9 +101,10 @@ export class Compiler {
       const now = factsOf(route, nameOf, facts);
       let known = this.#known.get(route);
       if (known?.facts !== now) {
+        const layersOn = layersOf(group, route);
         // An array from flatMap keeps room to grow, and these are kept.
         const rules = listeners.map((listener) =>
-          layersOf(group, route, listener)
+          layersOn(listener)
             .flatMap((layer) => routeRules(route, layer, nameOf, facts))
             .slice(),
         );

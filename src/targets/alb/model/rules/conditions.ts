@@ -58,22 +58,21 @@ function pathCondition(path: Path, asRegex: boolean): RuleCondition {
   return regex('path-pattern', parts.join('.*'));
 }
 
-function extraCondition(condition: Condition): RuleCondition {
+export function extraCondition(condition: Condition): RuleCondition {
   if (condition.kind === 'query') return { field: 'query-string', values: condition.values };
   const values = valuesOf(condition.values);
   if (condition.kind === 'header') return { field: 'http-header', header: condition.name, values };
   return { field: condition.kind === 'method' ? 'http-request-method' : 'source-ip', values };
 }
 
-/** Conditions that together match just what the match does. They may be too many for one rule. */
-export function conditionsOf({ host, path, conditions }: Match, pathAsRegex = false): RuleCondition[] {
+/** The conditions for a match's host and path. With its extra ones, they match just what it does. */
+export function addressOf({ host, path, conditions }: Match, pathAsRegex = false): RuleCondition[] {
   const all = [
     ...(host === '' ? [] : [hostCondition(host)]),
     ...(isCatchAll(path) ? [] : [pathCondition(path, pathAsRegex)]),
-    ...conditions.map(extraCondition),
   ];
   // A rule needs a condition.
-  return all.length > 0 ? all : [pathCondition(path, false)];
+  return all.length + conditions.length > 0 ? all : [pathCondition(path, false)];
 }
 
 /** Equal for the same conditions, in whatever order AWS lists them. */

@@ -4,7 +4,7 @@ import type { Serving } from '../../../../routing/serving.ts';
 import type { ListenerSpec } from '../listeners.ts';
 import { MAX_VALUE_LENGTH } from './conditions.ts';
 import { TARGET_GROUPS_PER_RULE } from './handover.ts';
-import { isCidr } from './layout.ts';
+import { areCidrs } from './ranges.ts';
 
 const MAX_WEIGHT = 999;
 const MAX_BODY = 1024;
@@ -60,8 +60,8 @@ export function actionFaults(action: Action): string[] {
   ];
 }
 
-export const servingFaults = ({ allowedCidrs = [], transforms = [], tags = {} }: Serving): string[] => [
-  ...unless(allowedCidrs.every(isCidr), 'each allowed range is a CIDR, such as 10.0.0.0/8'),
+export const servingFaults = ({ allowedCidrs, transforms = [], tags = {} }: Serving): string[] => [
+  ...unless(!allowedCidrs || areCidrs(allowedCidrs), 'each allowed range is a CIDR, such as 10.0.0.0/8'),
   ...unless(
     new Set(transforms.map(({ kind }) => kind)).size === transforms.length &&
       transforms.every(({ regex, replace }) => Math.max(regex.length, replace.length) <= MAX_REWRITE),

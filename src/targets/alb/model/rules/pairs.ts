@@ -32,8 +32,8 @@ export function* pairRules(rules: WantedRule[], live: LiveRule[]): Steps<Pair[]>
     const kin = byRoute.get(rule.record.route) ?? [];
     const twins = kin.filter((each) => (kin.length > 1 ? keyOf(each) === keyOf(rule) : sameContent(rule, each)));
     // Of two alike, the one with the lower number is the one in use.
-    const first = twins.length > 1 ? twins.toSorted((a, b) => a.priority - b.priority)[0] : twins[0];
-    const existing = paired.has(first) ? undefined : first;
+    const inOrder = twins.length > 1 ? twins.toSorted((a, b) => a.priority - b.priority) : twins;
+    const existing = inOrder.find((each) => !paired.has(each));
     paired.add(existing);
     return { rule, existing };
   });

@@ -1,6 +1,7 @@
 // One match to the fewest rules that AWS accepts. Both the profile and compile use it, so what is counted is what is built.
-import type { Match } from '../../../../routing/match.ts';
-import { type RuleCondition, conditionsOf } from './conditions.ts';
+import type { Condition, Match } from '../../../../routing/match.ts';
+import { type RuleCondition, addressOf, extraCondition } from './conditions.ts';
+import { remembered } from './remembered.ts';
 
 // AWS's pages disagree on the last two. These are legal under every reading.
 export const VALUES_PER_RULE = 5;
@@ -10,40 +11,68 @@ const VALUES_PER_CONDITION = 3;
 export const RULES_PER_ROUTE = 100;
 
 /** For each condition, the parts that its values are cut into. Each way to pick one part of each is a rule. */
-type Cut = RuleCondition[][];
+export type Cut = RuleCondition[][];
 
-const sum = (numbers: number[]): number => numbers.reduce((a, b) => a + b, 0);
-const ruleCount = (cut: Cut): number => cut.reduce((count, parts) => count * parts.length, 1);
-const wildcards = ({ regex, values }: RuleCondition): number =>
-  regex ? 0 : sum(values.map(({ key = '', value }) => (key + value).replaceAll(/[^*?]/g, '').length));
-
-function cutsOf([first, ...rest]: RuleCondition[], valuesLeft: number, wildcardsLeft: number): Cut[] {
-  if (!first) return [[]];
-  const cuts: Cut[] = [];
-  for (let size = Math.min(first.values.length, VALUES_PER_CONDITION, valuesLeft); size >= 1; size--) {
-    const parts = Array.from({ length: Math.ceil(first.values.length / size) }, (_, index) => ({
-      ...first,
-      values: first.values.slice(index * size, (index + 1) * size),
-    }));
-    if (parts.length > RULES_PER_ROUTE) break;
-    const left = wildcardsLeft - Math.max(...parts.map(wildcards));
-    if (left >= 0) cuts.push(...cutsOf(rest, valuesLeft - size, left).map((cut) => [parts].concat(cut)));
-  }
-  return cuts;
+/** One way to cut a condition: into parts of `size` values, with at most so many wildcards in each. */
+interface Option {
+  parts: RuleCondition[];
+  size: number;
+  wildcards: number;
 }
 
-const bestCut = (conditions: RuleCondition[]): Cut | undefined =>
-  cutsOf(conditions, VALUES_PER_RULE, WILDCARDS_PER_RULE)
-    .filter((cut) => ruleCount(cut) <= RULES_PER_ROUTE)
-    .toSorted((a, b) => ruleCount(a) - ruleCount(b))[0];
+const wildcardsIn = ({ regex, values }: RuleCondition): number =>
+  regex ? 0 : values.reduce((sum, { key = '', value }) => sum + ((key + value).match(/[*?]/g)?.length ?? 0), 0);
 
-/** The conditions of each rule. None if no set of rules can hold the match. */
-export function splitMatch(match: Match): RuleCondition[][] {
+/** The largest parts first. */
+function optionsOf(condition: RuleCondition): Option[] {
+  const { values } = condition;
+  const options: Option[] = [];
+  for (let size = Math.min(values.length, VALUES_PER_CONDITION); size >= 1; size--) {
+    const length = Math.ceil(values.length / size);
+    if (length > RULES_PER_ROUTE) break;
+    const parts = Array.from({ length }, (_, at) => ({
+      ...condition,
+      values: values.slice(at * size, (at + 1) * size),
+    }));
+    options.push({ parts, size, wildcards: Math.max(...parts.map(wildcardsIn)) });
+  }
+  return options;
+}
+
+const extraOptionsOf = remembered((condition: Condition) => optionsOf(extraCondition(condition)));
+
+function cutsOf([first, ...rest]: Option[][], valuesLeft: number, wildcardsLeft: number): Cut[] {
+  if (!first) return [[]];
+  return first
+    .filter(({ size, wildcards }) => size + rest.length <= valuesLeft && wildcards <= wildcardsLeft)
+    .flatMap(({ parts, size, wildcards }) =>
+      cutsOf(rest, valuesLeft - size, wildcardsLeft - wildcards).map((cut) => [parts].concat(cut)),
+    );
+}
+
+export const ruleCount = (cut: Cut): number => cut.reduce((count, parts) => count * parts.length, 1);
+
+/** Undefined if no set of rules can hold the match. Its host and path come first, and then its extra conditions. */
+export function cutOf(match: Match): Cut | undefined {
+  if (match.conditions.length > VALUES_PER_RULE) return undefined;
+  const extras = match.conditions.map(extraOptionsOf);
+  const best = (address: RuleCondition[]) =>
+    cutsOf([...address.map(optionsOf), ...extras], VALUES_PER_RULE, WILDCARDS_PER_RULE)
+      .filter((cut) => ruleCount(cut) <= RULES_PER_ROUTE)
+      .toSorted((a, b) => ruleCount(a) - ruleCount(b))[0];
   // A regex spends no wildcards.
-  const cut = bestCut(conditionsOf(match)) ?? bestCut(conditionsOf(match, true));
-  if (!cut) return [];
-  return cut.reduce<RuleCondition[][]>(
+  return best(addressOf(match)) ?? best(addressOf(match, true));
+}
+
+/** The conditions of each rule. */
+export const rulesOf = (cut: Cut): RuleCondition[][] =>
+  cut.reduce<RuleCondition[][]>(
     (rules, parts) => rules.flatMap((rule) => parts.map((part) => rule.concat(part))),
     [[]],
   );
+
+/** None if no set of rules can hold the match. */
+export function splitMatch(match: Match): RuleCondition[][] {
+  const cut = cutOf(match);
+  return cut ? rulesOf(cut) : [];
 }
