@@ -9,13 +9,12 @@ import { codeOf, explain, unless } from '../aws/errors.ts';
 import type { Gateway } from '../aws/gateway.ts';
 import type { Context, Depth } from '../context.ts';
 import { type InboundRule, admits, planAccess } from '../model/access/plan.ts';
+import { OpenPorts } from '../model/access/ports.ts';
 import { STUCK_MS, UNFINISHED_MS } from '../model/delays.ts';
 import type { Need } from '../model/targets-in-use.ts';
 import { authorize, readHeldRules, readRulesOf, release } from './inbound-rules.ts';
 import { Interfaces } from './interfaces.ts';
 
-/** How long a port stays open after its last target: it may be draining, or serving until its successor is healthy. */
-const LINGER_MS = 15 * 60_000;
 /** How long an apply waits to hear how a pass went. */
 const PATIENCE_MS = 10_000;
 const NEEDS_A_PERSON = ['UnauthorizedOperation', 'RulesPerSecurityGroupLimitExceeded'];
@@ -34,11 +33,9 @@ export class Access {
   readonly #needs: () => Need[];
   readonly #interfaces: Interfaces;
   readonly #passes = new PQueue({ concurrency: 1 });
-  readonly #began: number;
   /** By security group. Undefined: it must be read. */
   readonly #rules = new Map<string, InboundRule[] | undefined>();
-  /** By security group: the ports to keep open, and since when each has had no target. */
-  readonly #ports = new Map<string, Map<number, number | undefined>>();
+  readonly #ports: OpenPorts;
   /** Security groups that refused a write. */
   readonly #refusals = new Map<string, { why: string; retryAt: number }>();
   #site: Site | undefined;
@@ -53,7 +50,7 @@ export class Access {
     this.#aws = context.clusterAws;
     this.#needs = needs;
     this.#interfaces = new Interfaces(context);
-    this.#began = context.now();
+    this.#ports = new OpenPorts(context.now());
   }
 
   /** The reads are left to the next pass, where their failure stops nothing else. */
@@ -148,7 +145,8 @@ export class Access {
       if (finding && 'why' in finding && !troubles.has(need.backend)) troubles.set(need.backend, finding.why);
       return finding && 'securityGroup' in finding ? [{ ...need, ...finding }] : [];
     });
-    this.#remember(placed);
+    this.#ports.update(placed, this.#context.now());
+    for (const { securityGroup: id } of placed) if (!this.#rules.has(id)) this.#rules.set(id, undefined);
     await this.#read([...this.#rules].flatMap(([id, rules]) => (rules ? [] : [id])));
     for (const id of this.#rules.keys()) {
       if (this.#context.now() < (this.#refusals.get(id)?.retryAt ?? 0)) continue;
@@ -163,22 +161,6 @@ export class Access {
     return troubles;
   }
 
-  #remember(placed: { securityGroup: string; ports: number[] }[]): void {
-    const now = this.#context.now();
-    for (const ports of this.#ports.values()) {
-      for (const [port, idleSince = now] of ports) {
-        if (now - idleSince < LINGER_MS) ports.set(port, idleSince);
-        else ports.delete(port);
-      }
-    }
-    for (const { securityGroup, ports } of placed) {
-      const kept = this.#ports.get(securityGroup) ?? new Map<number, number | undefined>();
-      for (const port of ports) kept.set(port, undefined);
-      this.#ports.set(securityGroup, kept);
-      if (!this.#rules.has(securityGroup)) this.#rules.set(securityGroup, undefined);
-    }
-  }
-
   async #read(ids: string[]): Promise<void> {
     const rules = await readRulesOf(this.#aws, ids);
     const rulesOf = (id: string) => rules.filter(({ securityGroup }) => securityGroup === id);
@@ -187,10 +169,9 @@ export class Access {
 
   async #settle(securityGroup: string, source: string): Promise<void> {
     const { scope, now, role } = this.#context;
-    const ports = [...(this.#ports.get(securityGroup)?.keys() ?? [])];
+    const ports = this.#ports.of(securityGroup);
     const rules = () => this.#rules.get(securityGroup) ?? [];
-    // After a restart, nothing says how long ago a port lost its last target.
-    const complete = now() - this.#began >= LINGER_MS;
+    const complete = this.#ports.isComplete(now());
     const plan = () => planAccess({ scope, source, ports, rules: rules(), complete });
     const { missing, surplus } = plan();
     if (missing.length + surplus.length === 0) return;

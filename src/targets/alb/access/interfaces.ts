@@ -64,11 +64,9 @@ export class Interfaces {
 
   async find(vpcId: string, targets: Sought[], { resync }: { resync: boolean }): Promise<Map<string, Finding>> {
     const { now, scope } = this.#context;
-    const lacking = (some: Sought[]) => {
-      const interfaceOf = this.#index();
-      return some.filter(({ id }) => !interfaceOf(id));
-    };
-    const due = lacking(targets).filter(({ id }) => (this.#misses.get(id)?.retryAt ?? 0) <= now());
+    const lacking = (some: Sought[], index = this.#index()) => some.filter(({ id }) => !index(id));
+    const before = this.#index();
+    const due = lacking(targets, before).filter(({ id }) => (this.#misses.get(id)?.retryAt ?? 0) <= now());
     const addresses = due.map(({ id }) => id).filter((id) => !isInstance(id));
     const [v4, v6] = [addresses.filter((id) => !id.includes(':')), addresses.filter((id) => id.includes(':'))];
     await this.#read(vpcId, 'addresses.private-ip-address', v4);
@@ -76,15 +74,15 @@ export class Interfaces {
     // No filter matches an address inside a delegated prefix, so those are found through their node.
     await this.#read(vpcId, 'attachment.instance-id', await this.#instancesOf(lacking(due)));
 
+    const interfaceOf = due.length > 0 ? this.#index() : before;
     const tried = new Set(due.map(({ id }) => id));
     this.#misses = new Map(
-      lacking(targets).map(({ id }) => {
+      lacking(targets, interfaceOf).map(({ id }) => {
         const last = this.#misses.get(id);
         const waitMs = last ? Math.min(last.waitMs * 2, LAST_RETRY_MS) : FIRST_RETRY_MS;
         return [id, last && !tried.has(id) ? last : { retryAt: now() + waitMs, waitMs }];
       }),
     );
-    const interfaceOf = this.#index();
     const used = new Set(targets.flatMap(({ id }) => interfaceOf(id) ?? []));
     // A pod's own interface goes with it, and its address may come back on another.
     for (const each of this.#known.values()) if (!used.has(each)) this.#known.delete(each.id);

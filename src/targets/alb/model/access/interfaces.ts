@@ -16,7 +16,7 @@ export const isInstance = (target: string): boolean => target.startsWith('i-');
 
 /** Finds the interface of an address or an instance id. */
 export function indexInterfaces(interfaces: NetworkInterface[]): (target: string) => NetworkInterface | undefined {
-  const exact = new Map<string, NetworkInterface>();
+  const exact = new Map<string, NetworkInterface | undefined>();
   const byLength = new Map<number, Map<string, NetworkInterface>>();
   const networkOf = (cidr: string) =>
     ipaddr[cidr.includes(':') ? 'IPv6' : 'IPv4'].networkAddressFromCIDR(cidr).toString();
@@ -29,10 +29,13 @@ export function indexInterfaces(interfaces: NetworkInterface[]): (target: string
   }
   return (target) => {
     if (exact.has(target) || !ipaddr.isValid(target)) return exact.get(target);
-    return [...byLength]
+    const found = [...byLength]
       .filter(([length]) => length <= 32 || target.includes(':'))
       .map(([length, networks]) => networks.get(networkOf(`${target}/${length}`)))
       .find(Boolean);
+    // Parsing is slow, and each target is asked for several times.
+    exact.set(target, found);
+    return found;
   };
 }
 
