@@ -89,7 +89,10 @@ t.test('a review of any object is answered, and never turned away', (t) =>
 t.test('a flood of malformed fields is told in short', async (t) => {
   const causes = async (flood) => (await post('/validate', JSON.stringify(reviewOf(flood)))).status.details.causes;
   t.equal((await causes({ metadata: {}, spec: { rules: Array(500).fill(7) } })).length, 1);
-  t.equal((await causes({ metadata: { labels: { ...Array(500).fill(7) } }, spec: {} })).length, 50);
+  t.equal(
+    (await causes({ metadata: { labels: Object.fromEntries(Array(500).fill(7).entries()) }, spec: {} })).length,
+    50,
+  );
 });
 
 const reviews = valid.map((object) => reviewOf(object));

@@ -9,7 +9,7 @@ import { holds, matchOf } from './arbitraries.js';
 const item = fc
   .tuple(
     fc.constantFrom('Exact', 'Prefix', 'ImplementationSpecific'),
-    fc.string({ unit: fc.constantFrom(...'aaab/*'), maxLength: 5 }),
+    fc.string({ unit: fc.constantFrom(...Array.from('aaab/*')), maxLength: 5 }),
     fc.constantFrom('n1', 'n1', 'n2'),
   )
   .map(([pathType, rest, namespace]) => ({ namespace, path: matchOf({ pathType, path: `/${rest}` }).path }));
