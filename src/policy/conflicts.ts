@@ -1,5 +1,5 @@
 import type { Meter } from '../routing/meter.ts';
-import type { PathIndex, Search } from '../routing/path-index.ts';
+import type { Search } from '../routing/path-index.ts';
 import { isBroad, isCatchAll, startOf } from '../routing/path.ts';
 import type { RouteIndex } from '../routing/route-index.ts';
 import type { Stake } from '../routing/route.ts';
@@ -32,9 +32,10 @@ export class Rivals {
     if (this.#meter?.spent) return undefined;
     const { path } = route.match;
     const shelf = this.#index.sameHost(route.match);
+    const { sharing } = this.#policy.group.spec;
+    if (!shelf && sharing !== 'Host') return undefined;
     const search = this.#search(route, (code) => code !== 'Overlap');
     const twin = shelf?.findAt(path, { ...search, test: (other) => other.key === route.key && search.test(other) });
-    const { sharing } = this.#policy.group.spec;
     if (twin || sharing === 'Route') return this.#found(route, twin);
     if (sharing === 'Host') return this.#found(route, this.#onHost(route, search));
     if (isBroad(path) && !isCatchAll(path)) return undefined;
@@ -51,19 +52,22 @@ export class Rivals {
     if (this.#meter?.spent) return undefined;
     const { match } = route;
     const index = this.#index;
-    const search = this.#search(route, (code) => code === 'Overlap');
-    const near = (shelf: PathIndex<Stake> | undefined) =>
-      shelf?.findAround(match.path, search) ?? shelf?.findInside(match.path, search);
-    const holder =
-      near(index.sameHost(match)) ?? near(index.acrossWildcard(match)) ?? near(index.acrossHostless(match));
-    return this.#found(route, holder);
+    for (const shelf of [index.sameHost(match), index.acrossWildcard(match), index.acrossHostless(match)]) {
+      if (!shelf) continue;
+      const search = this.#search(route, (code) => code === 'Overlap');
+      const holder = shelf.findAround(match.path, search) ?? shelf.findInside(match.path, search);
+      if (holder) return this.#found(route, holder);
+    }
+    return undefined;
   }
 
   /** The same match in another fragment of the route's own namespace. */
   duplicate({ key, match, namespace, name }: Stake): Stake | undefined {
     if (this.#meter?.spent) return undefined;
-    const test = (other: Stake) => other.key === key && other.namespace === namespace && other.name !== name;
-    return this.#index.sameHost(match)?.findAt(match.path, { test, meter: this.#meter });
+    return this.#index.sameHost(match)?.findAt(match.path, {
+      test: (other) => other.key === key && other.namespace === namespace && other.name !== name,
+      meter: this.#meter,
+    });
   }
 
   #onHost(route: Stake, search: Search<Stake>): Stake | undefined {

@@ -40,6 +40,7 @@ export function tlsByHost(ingress: Ingress): (match: Match) => Pick<Route, 'tls'
 
 /** Warnings for what `spec.tls` has and the merged Ingress will not. A namespace brings certificates only for its own routes. */
 export function unservedTls({ spec }: Ingress, routes: Route[]): Problem[] {
+  if (spec.tls.length === 0) return [];
   const served = new Set(routes.flatMap(({ match: { host } }) => (host === '' ? [] : hostsOver(host))));
   return spec.tls.flatMap(({ hosts, secretName }, at) => {
     const warn = (message: string) => [problem('IgnoredAnnotation', `spec.tls[${at}]`, message)];

@@ -5,7 +5,6 @@ import { blocksOf } from '../../policy/blocks.ts';
 import type { Cluster } from '../../policy/cluster.ts';
 import type { Problem } from '../../policy/problems.ts';
 import { describeMatch } from '../../routing/match.ts';
-import { compareText } from '../../routing/precedence.ts';
 import { type Action, type Route, keyOf } from '../../routing/route.ts';
 
 export type Reason = Pick<Problem, 'code' | 'message'>;
