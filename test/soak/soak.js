@@ -5,7 +5,7 @@ import { eventually } from '../rig/eventually.js';
 import { endpointSlice, group, ingress } from '../rig/objects.js';
 import { startRig } from '../rig/rig.js';
 import { Auditor, MERGED_ADDRESS } from './auditor.js';
-import { judgeMemory } from './checks/memory.js';
+import { judgeMemory, LEAST_SECONDS } from './checks/memory.js';
 import { groupOf } from './checks/store.js';
 import { addressOf, apply, BYSTANDER, GROUPS, objectsAtStart, OUTPUT_NAMESPACE, pathOf } from './estate.js';
 import { SERVICES, TENANTS } from './estate.js';
@@ -14,8 +14,8 @@ import { randomOf } from './random.js';
 import { createTenants } from './tenants.js';
 
 const CLAIM_SECONDS = 60;
-/** A run in which one of these never happened would prove little, so the first round lasts until all have. */
-export const OUTCOMES = ['created', 'edited', 'deleted', 'endpoints', 'RouteTaken', 'QuotaExceeded', 'GroupFull'];
+/** A run with fewer of these would prove little, so the first round lasts until all have come. */
+const LEAST = { created: 20, edited: 10, deleted: 10, endpoints: 15, RouteTaken: 1, QuotaExceeded: 1, GroupFull: 1 };
 
 class Tally extends Map {
   add(name) {
@@ -66,7 +66,8 @@ async function playRound(run, { kills, brief }) {
   const working = tenants.work(calm.signal);
   try {
     await unleash([kills ? KILLS : {}, NETWORK, CONTROL_PLANE, AWS], { ...run, brief });
-    await eventually(() => OUTCOMES.every((name) => tally.has(name)), { what: OUTCOMES.join(', '), timeout: 180_000 });
+    const isEnough = () => Object.entries(LEAST).every(([name, least]) => tally.get(name) >= least);
+    await eventually(isEnough, { what: `the outcomes ${JSON.stringify(LEAST)}`, timeout: 180_000 });
   } finally {
     calm.abort();
     await working;
@@ -141,7 +142,9 @@ export async function soak({ seed, seconds, dir, progress = () => {} }) {
     const began = Date.now();
     const elapsed = () => (Date.now() - began) / 1000;
     let lastKill = began;
-    for (let round = 1; isSound() && (round === 1 || elapsed() < seconds); round++) {
+    // The last round with kills runs into the second half. The margin is for the time between samples.
+    const memoryNeedsMore = () => seconds >= 2 * LEAST_SECONDS && Date.now() - lastKill < (LEAST_SECONDS + 15) * 1000;
+    for (let round = 1; isSound() && (round === 1 || elapsed() < seconds || memoryNeedsMore()); round++) {
       // A leak shows only in a process that lives, so the second half has no kills.
       const kills = round === 1 || elapsed() < seconds / 2;
       await step(`Round ${round}${kills ? '' : ', with no kills'}`, () =>
