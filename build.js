@@ -15,6 +15,8 @@ const { outputFiles } = await build({
   format: 'esm',
   // Only ES modules can be pruned.
   mainFields: ['module', 'main'],
+  // node-fetch prefers Node's own URL anyway, and this one loads `punycode`, for which Node prints a warning.
+  alias: { 'whatwg-url': 'node:url' },
   banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
   write: false,
   logLevel: 'warning',

@@ -2,18 +2,18 @@
 import type { Caches } from '../kube/caches.ts';
 import type { Client } from '../kube/client.ts';
 import type { Cluster } from '../policy/cluster.ts';
+import { isDnsLabel } from '../policy/names.ts';
 import type { Ingress } from '../policy/objects.ts';
 import type { Verdict } from '../policy/verdict.ts';
 import { readCertificate } from './tls-secrets.ts';
 
 const MOST_READS_OF_A_KIND = 20;
-const DNS_LABEL = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
 
 export type Read = (signal: AbortSignal) => Promise<void>;
 
 const servicesOf = ({ spec }: Ingress): string[] => {
   const backends = [spec.defaultBackend, ...spec.rules.flatMap(({ http }) => http?.paths.map((p) => p.backend) ?? [])];
-  return [...new Set(backends.map((backend) => backend?.service?.name ?? ''))].filter((name) => DNS_LABEL.test(name));
+  return [...new Set(backends.map((backend) => backend?.service?.name ?? ''))].filter(isDnsLabel);
 };
 
 /** The reads that could change this verdict. Each resolves when the cache, and so the cluster, has caught up. */
@@ -24,7 +24,7 @@ export function liveReads(
 ): Read[] {
   const { namespace } = ingress.metadata;
   const reads: Read[] = [];
-  if (shadowed || (allowed && group === undefined) || !DNS_LABEL.test(namespace)) return reads;
+  if (shadowed || (allowed && group === undefined) || !isDnsLabel(namespace)) return reads;
   if (!allowed || !cluster.namespace(namespace)) {
     reads.push((signal) => caches.namespaces.refresh({ name: namespace }, signal));
   }

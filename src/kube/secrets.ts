@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import { isObjectName } from '../policy/names.ts';
 import { type Secret, secretSchema } from '../policy/objects.ts';
 import type { SecretsOf } from '../targets/target.ts';
 import type { Client } from './client.ts';
@@ -7,7 +8,6 @@ import { SECRETS } from './resources.ts';
 import { WatchCache } from './watch-cache.ts';
 
 const FILL_MS = 10_000;
-const NAME = /^[a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?$/;
 
 interface Options {
   client: Client;
@@ -28,7 +28,7 @@ export function watchSecrets({ client, log, signal, changed }: Options): Secrets
 
   async function read(group: string, key: string): Promise<Secret | 'missing' | 'forbidden'> {
     const [namespace, name = ''] = key.split('/');
-    if (!NAME.test(name) || key !== `${namespace}/${name}`) return 'missing';
+    if (!isObjectName(name) || key !== `${namespace}/${name}`) return 'missing';
     const scope = { namespace, fieldSelector: `metadata.name=${name}` };
     try {
       // A cache would keep trying for ever where the right is missing.

@@ -23,6 +23,8 @@ const CONFIGURATIONS = ['mutating', 'validating'].map(
 );
 /** Of a core. Below this, the aggregator is taken to have finished. */
 const QUIET = 0.1;
+/** In percent of AWS's rates. At AWS's own, building 100 full ALBs takes two hours; with none, the emulator falls behind. */
+const AWS_RATE = 3000;
 const PATIENCE_MS = 20 * 60_000;
 
 /** Resolves to the program and the first line that it prints. */
@@ -128,7 +130,8 @@ export async function onStage({ layout, replicas = 1 }, work) {
   try {
     const emulator = layout.usesAws ? await startEmulator(folder.path) : undefined;
     if (emulator) undo.push(emulator.kill);
-    const rig = await startRig({ replicas, aws: false, awsEndpoint: emulator?.line });
+    const braidArgs = [`--aws-rate=${AWS_RATE}`];
+    const rig = await startRig({ replicas, braidArgs, aws: false, awsEndpoint: emulator?.line });
     undo.push(rig.stop);
     await addSayYes(rig, undo);
     const stage = stageOn(rig, layout);

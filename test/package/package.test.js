@@ -115,6 +115,7 @@ async function works(t, [command, ...first], { cwd, env: extra }) {
     serving.until(() => ready().catch(() => false), 'readiness'),
     'serve turns ready',
   );
+  t.notMatch(serving.log(), /^\(node:\d+\)/m, 'with no warning from Node');
 }
 
 t.test('the package, the chart and the image have one version', async (t) => {
