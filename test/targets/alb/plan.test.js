@@ -25,8 +25,8 @@ function after(rules, { kind, ...step }) {
 }
 const built = (routes, rules = []) => stepsTo(routes, rules, 1000).reduce(after, rules);
 
-function meets({ field, header, regex, values }, { host, path, headers }) {
-  const text = { 'host-header': host, 'path-pattern': path }[field] ?? headers[header] ?? '';
+function meets({ field, header: name, regex, values }, { host, path, headers }) {
+  const text = { 'host-header': host, 'path-pattern': path }[field] ?? headers[name] ?? '';
   return values.some(({ value }) => (regex ? new RegExp(value).test(text) : globMatches(value, text)));
 }
 

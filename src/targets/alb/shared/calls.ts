@@ -1,7 +1,7 @@
 // The reads and writes of a shared listener's rules.
 import { readTags, toTags, withTags } from '../aws/tags.ts';
 import type { Context } from '../context.ts';
-import { type Tags, holdersOf } from '../model/marks.ts';
+import { holdersOf } from '../model/marks.ts';
 import type { SharedStep } from '../model/shared/plan.ts';
 import type { SharedRule } from '../model/shared/slots.ts';
 import { toActions, toTransforms } from '../rules/action-shapes.ts';
