@@ -130,7 +130,8 @@ export async function onStage({ layout, replicas = 1 }, work) {
   try {
     const emulator = layout.usesAws ? await startEmulator(folder.path) : undefined;
     if (emulator) undo.push(emulator.kill);
-    const braidArgs = [`--aws-rate=${AWS_RATE}`];
+    // The targets' one security group has no room for a rule from each of 100 ALBs.
+    const braidArgs = [`--aws-rate=${AWS_RATE}`, '--no-target-access'];
     const rig = await startRig({ replicas, braidArgs, aws: false, awsEndpoint: emulator?.line });
     undo.push(rig.stop);
     await addSayYes(rig, undo);
