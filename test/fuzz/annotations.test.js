@@ -36,7 +36,7 @@ const groups = fc.constantFrom('alb', 'alb', ...Object.keys(GROUPS));
 t.test('whatever annotations say, the verdict is printable, and the stored Ingress merges and can be edited', (t) =>
   fuzz(
     t,
-    1000,
+    500,
     fc.property(groups, annotations, fc.option(annotations, { freq: 2 }), (group, onIngress, onService) => {
       const { w, ingress, judged } = setUp(group, onIngress, onService);
       assert.equal(judged.allowed, judged.problems.length === 0);

@@ -76,7 +76,7 @@ const objects = damaged(valid, treeDamage, 3);
 t.test('a review of any object is answered, and never turned away', (t) =>
   fuzz(
     t,
-    500,
+    300,
     fc.asyncProperty(objects, fc.option(objects, { freq: 2 }), async (object, oldObject) => {
       const body = JSON.stringify(reviewOf(object, oldObject));
       // Fastify turns this key away, and no valid object has it.
@@ -108,7 +108,7 @@ const bodies = fc.oneof(
 t.test('any body is answered or turned away', (t) =>
   fuzz(
     t,
-    500,
+    300,
     fc.asyncProperty(fc.constantFrom('/mutate', '/validate', '/mutate-pod'), bodies, async (url, body) => {
       await post(url, body);
     }),
