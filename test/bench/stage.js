@@ -61,7 +61,8 @@ async function addSayYes(rig, undo) {
   }
   const isAlone = ports.length === 1;
   const port = isAlone ? ports[0] : await freePort();
-  if (!isAlone) undo.push((await startServiceProxy({ host: '127.0.0.1', port, readyPorts: () => ports })).stop);
+  const proxy = isAlone ? undefined : await startServiceProxy({ host: '127.0.0.1', port, readyPorts: () => ports });
+  undo.push(() => proxy?.stop());
 
   for (const path of CONFIGURATIONS) {
     const { apiVersion, kind, webhooks } = await rig.api('GET', `${path}/braid`);
@@ -126,7 +127,7 @@ function stageOn(rig, layout) {
 /** Runs `work(stage)` with the layout's groups and no fragment, and stops everything afterwards. */
 export async function onStage({ layout, replicas = 1 }, work) {
   const folder = temporaryFolder();
-  const undo = [folder.remove];
+  const undo = [() => folder.remove()];
   try {
     const emulator = layout.usesAws ? await startEmulator(folder.path) : undefined;
     if (emulator) undo.push(emulator.kill);
