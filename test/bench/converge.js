@@ -10,9 +10,11 @@ import { ONE_GROUP, fullAlbs } from './layouts.js';
 import { onStage } from './stage.js';
 import { mention, onWatchedStage } from './watched-aws.js';
 
-const [WARM_UP, SAMPLES] = [5, 30];
+const [WARM_UP, SAMPLES] = [5, 20];
 /** With the new ones, the ALB stays within its 100 target groups. */
-const [ON_ALB, MERGED] = [60, 1000];
+const ON_ALB = 60;
+/** The whole Ingress is written for each change, so the time grows with it. */
+const MERGED = [100, 1000];
 const TARGET_MS = 250;
 /** Lets the rest of a pass end, so that each change finds Braid at rest. */
 const PAUSE_MS = 700;
@@ -82,13 +84,24 @@ async function watchIngresses({ server, kubeconfig }, namespace) {
 }
 
 async function onMergedIngress(stage) {
-  await stage.fillTo(MERGED);
   const { events, stop } = await watchIngresses(stage.rig, 'edge');
-  function newFragment(at) {
-    const fragment = ONE_GROUP.added(at, 'braid');
+  const added = [];
+  function newFragment() {
+    const fragment = ONE_GROUP.added(added.length, 'braid');
+    added.push(fragment);
     return { make: () => stage.create(fragment), arrived: mention(events, 'change', fragment.spec.rules[0].host) };
   }
-  return measure(`From apply to the merged Ingress of ${counted(MERGED)} fragments`, newFragment).finally(stop);
+  const rows = [];
+  try {
+    for (const size of MERGED) {
+      for (const fragment of added.splice(0)) await stage.remove(fragment);
+      await stage.fillTo(size);
+      rows.push(await measure(`From apply to the merged Ingress of ${counted(size)} fragments`, newFragment));
+    }
+  } finally {
+    stop();
+  }
+  return rows;
 }
 
 export async function converge({ progress }) {
@@ -96,5 +109,5 @@ export async function converge({ progress }) {
   progress('An ALB');
   const rows = await onWatchedStage(layout, (stage) => onAlb(stage, layout));
   progress('A merged Ingress');
-  return [...rows, await onStage({ layout: ONE_GROUP }, onMergedIngress)];
+  return [...rows, ...(await onStage({ layout: ONE_GROUP }, onMergedIngress))];
 }

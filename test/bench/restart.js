@@ -14,8 +14,8 @@ const REFILL_MS = 4000;
 const PROBED = ['alb-0', 'alb-19', 'alb-9'];
 const WRITTEN_BY_BRAID = ['/apis/networking.k8s.io/v1/ingresses', '/apis/ingressbraid.io/v1alpha1/ingressgroups'];
 
-/** Resolves once the replica is ready, to the seconds since its process began, then and at any later time. */
-async function startAgain({ rig, aws }) {
+/** Resolves once the replica is ready. `seconds()` gives the time since its process began. */
+async function startAgain({ rig, aws, metric }) {
   const [replica] = rig.replicas;
   await replica.stop();
   await sleep(REFILL_MS);
@@ -24,17 +24,17 @@ async function startAgain({ rig, aws }) {
   const began = performance.now();
   const seconds = () => (performance.now() - began) / 1000;
   await replica.start({ args: ['--aws-rate=100'] });
-  return { ready: seconds(), seconds };
+  return { ready: seconds(), cpu: await metric(/^process_cpu_seconds_total/), seconds };
 }
 
 /** The fragment has a new Service, and is applied as soon as the replica is ready. */
 async function withNewFragment(stage, at, group) {
   const [service, slice, fragment] = LAYOUT.stored(at);
   fragment.metadata.annotations['ingressbraid.io/group'] = group;
-  const { ready, seconds } = await startAgain(stage);
+  const { ready, cpu, seconds } = await startAgain(stage);
   const live = mention(stage.writes, 'CreateRule', fragment.spec.rules[0].host).then(seconds);
   for (const object of [service, slice, fragment]) await stage.create(object);
-  const result = { ready, live: await live };
+  const result = { ready, cpu, live: await live };
   const { namespace, name } = fragment.metadata;
   const path = `/apis/networking.k8s.io/v1/namespaces/${namespace}/ingresses/${name}`;
   const hasAddress = async () => (await stage.rig.api('GET', path)).status.loadBalancer.ingress;
@@ -53,7 +53,7 @@ async function versionsOf({ api }) {
 async function leftAlone(stage, targetGroups) {
   const { calls } = stage.aws;
   const before = new Set(await versionsOf(stage.rig));
-  const { ready, seconds } = await startAgain(stage);
+  const { ready, cpu, seconds } = await startAgain(stage);
   const checked = () => calls.filter(({ operation, error }) => operation === 'DescribeTargetHealth' && !error);
   const isDone = () => new Set(checked().map(({ input }) => input.TargetGroupArn)).size === targetGroups;
   await eventually(isDone, { what: 'every target group to be read', timeout: 600_000, interval: 1000 });
@@ -62,6 +62,7 @@ async function leftAlone(stage, targetGroups) {
   const rewritten = (await versionsOf(stage.rig)).filter((version) => !before.has(version));
   return {
     ready,
+    cpu,
     done,
     writes: calls.filter(({ write }) => write).length + rewritten.length,
     reads: calls.filter(({ write }) => !write).length,
@@ -85,12 +86,12 @@ export const restart = ({ progress }) =>
     progress('A restart that is left alone');
     const alone = await leftAlone(stage, FRAGMENTS + runs.length);
 
-    const ready = Math.max(...[alone, ...runs].map((run) => run.ready));
+    const [{ ready, cpu }] = [alone, ...runs].toSorted((a, b) => b.ready - a.ready);
     const live = Math.max(...runs.map((run) => run.live));
     return [
       {
         figure: `A restart with ${counted(FRAGMENTS)} fragments in ${ALBS} ALBs, under AWS's rates: ready`,
-        result: `${rounded(ready)} s, the slowest of ${runs.length + 1}`,
+        result: `${rounded(ready)} s (${rounded(cpu)} s of CPU), the slowest of ${runs.length + 1}`,
         target: `in ${READY_S} s`,
         holds: ready <= READY_S,
       },
