@@ -53,10 +53,13 @@ export async function loadClients(given: SdkConfig, around: Around): Promise<Cli
     client.middlewareStack.add(middleware, { step: 'deserialize', priority: 'high' });
     return client;
   }
-  const [elb, ec2] = await Promise.all([import('@aws-sdk/client-elastic-load-balancing-v2'), import('./ec2.ts')]);
+  const [elb, { createEc2 }] = await Promise.all([
+    import('@aws-sdk/client-elastic-load-balancing-v2'),
+    import('./ec2.ts'),
+  ]);
   return {
     elb: wrapped('elb', new elb.ElasticLoadBalancingV2(config)),
-    ec2: wrapped('ec2', ec2.createEc2(config)),
+    ec2: wrapped('ec2', createEc2(config)),
     acm: lazy(async () => wrapped('acm', new (await import('@aws-sdk/client-acm')).ACM(config))),
     waf: lazy(async () => wrapped('waf', new (await import('@aws-sdk/client-wafv2')).WAFV2(config))),
     ga: lazy(async () => {
