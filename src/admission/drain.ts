@@ -1,4 +1,5 @@
 import type { Server } from 'node:https';
+import type { Duplex } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const QUIET_MS = 1000;
@@ -17,4 +18,31 @@ export async function drain(server: Server): Promise<void> {
   });
   const left = (): number => Math.min(last + QUIET_MS, began + MOST_MS) - performance.now();
   while (server.listening && left() > 0) await sleep(left());
+}
+
+/**
+ * Gives a function after which every connection is cut as soon as no request is in flight. Node's `close()` waits for a
+ * connection that has yet to send its first request, and the API server keeps such spare ones for 90 s.
+ */
+export function connectionCutter(server: Server): () => void {
+  const sockets = new Set<Duplex>();
+  let [inFlight, isClosing] = [0, false];
+  function cut(): void {
+    if (isClosing && inFlight === 0) for (const socket of sockets) socket.destroy();
+  }
+  server.on('connection', (socket) => {
+    sockets.add(socket.once('close', () => sockets.delete(socket)));
+    cut();
+  });
+  server.on('request', (_, response) => {
+    inFlight++;
+    response.once('close', () => {
+      inFlight--;
+      cut();
+    });
+  });
+  return () => {
+    isClosing = true;
+    cut();
+  };
 }

@@ -1,5 +1,6 @@
 import Fastify, { type FastifyError } from 'fastify';
 import { z } from 'zod';
+import { connectionCutter } from './drain.ts';
 import { probes, say } from './health.ts';
 import { answer, reviewSchema } from './review.ts';
 import { TryAgain } from './reviewer.ts';
@@ -70,5 +71,7 @@ export function createWebhookServer(options: Options) {
   app.addHook('onSend', async (_, reply) => {
     if (!app.server.listening) reply.header('connection', 'close');
   });
+  const cutConnections = connectionCutter(app.server);
+  app.addHook('preClose', async () => cutConnections());
   return app;
 }

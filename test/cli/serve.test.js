@@ -1,5 +1,8 @@
-import { writeFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { connect } from 'node:net';
 import { join } from 'node:path';
+import { connect as connectTls } from 'node:tls';
 import t from 'tap';
 import { BRAID, inCheckout } from '../rig/checkout.js';
 import { eventually } from '../rig/eventually.js';
@@ -63,5 +66,16 @@ t.test('with no API server it stays up and not ready, and SIGTERM ends it cleanl
   t.equal((await fetch(`http://127.0.0.1:${healthPort}/readyz`)).status, 503);
   t.match(braid.log(), '"classes":["a","b"]');
   t.match(await run(process.execPath, good, { env }), { code: 2, stderr: /cannot start.*EADDRINUSE/ });
+  t.match(await braid.stop(), { code: 0 });
+});
+
+t.test('connections that have yet to ask anything do not hold up SIGTERM', async (t) => {
+  const braid = startProcess(process.execPath, good, { env, logFile: file('idle-log') });
+  t.teardown(() => braid.kill());
+  await eventually(() => braid.log().includes('serving a certificate'));
+  const address = { host: '127.0.0.1', port };
+  const sockets = [connect(address), connectTls({ ...address, ca: readFileSync(file('certs/ca.crt')) })];
+  for (const socket of sockets) socket.on('error', () => {});
+  await once(sockets[1], 'secureConnect');
   t.match(await braid.stop(), { code: 0 });
 });

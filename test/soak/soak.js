@@ -79,7 +79,9 @@ async function playRound(run, { kills, brief }) {
 
 /** A process that remembers nothing must find nothing to write. It has been over a group once that has a status again. */
 async function restartAfresh({ rig, auditor }) {
-  await Promise.all(rig.replicas.map((replica) => replica.stop()));
+  for (const { code } of await Promise.all(rig.replicas.map((replica) => replica.stop()))) {
+    if (code !== 0) auditor.broken.push(`crash: after SIGTERM, a replica ended with status ${code}`);
+  }
   for (const name of Object.keys(GROUPS)) await rig.api('PATCH', `${pathOf(group(name))}/status`, { status: null });
   await auditor.catchUp();
   const { revision } = auditor.store;
