@@ -147,7 +147,7 @@ t.test('a leak in AWS is found', async (t) => {
   t.match(leaksWith('inboundRules', admitting('old'), admitting('sg')), [/admits old/, /admits sg/]);
 });
 
-t.test('memory that keeps rising is found, and one step up or a short life is not', async (t) => {
+t.test('memory that keeps rising is found, and warming up or a short life is not', async (t) => {
   const MIB = 2 ** 20;
   const judge = (figuresAt, length = 100) =>
     judgeMemory(
@@ -156,6 +156,7 @@ t.test('memory that keeps rising is found, and one step up or a short life is no
   const leaking = (at) => ({ live: 0.1 * at * MIB });
   t.equal(judge(leaking).wrong.length, 1);
   t.equal(judge((at) => ({ handles: at })).wrong.length, 1);
-  t.strictSame(judge((at) => ({ live: (at < 50 ? 30 : 60) * MIB + (at % 7) * MIB })).wrong, []);
+  const warming = (at) => ({ live: ([31, 33, 33, 33, 44, 47][Math.floor(at / 17)] + (at % 7)) * MIB });
+  t.strictSame(judge(warming, 102).wrong, []);
   t.strictSame(judge(leaking, 20), { wrong: [], summary: 'not judged: that takes 240 s with no kill, and it had 57' });
 });

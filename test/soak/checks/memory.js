@@ -5,14 +5,14 @@ export const LEAST_SECONDS = 240;
 const MOST_GROWTH = { live: 4 * MIB, handles: 20 };
 
 /**
- * How much a figure rose over the samples, by the median step between the lowest values of successive windows.
- * A leak raises every window. A replica that becomes the leader, and loads the AWS SDK, raises one.
+ * How much a figure rose over the samples, by the second smallest step between the lowest values of successive windows.
+ * A leak raises every window. Warming up raises a few: once at the start, and again on first becoming the leader.
  */
 function growthOf(values) {
   const size = values.length / WINDOWS;
   const lows = Array.from({ length: WINDOWS }, (_, at) => Math.min(...values.slice(at * size, (at + 1) * size)));
   const steps = lows.slice(1).map((low, at) => low - lows[at]);
-  return steps.toSorted((a, b) => a - b)[Math.floor(steps.length / 2)] * WINDOWS;
+  return steps.toSorted((a, b) => a - b)[1] * WINDOWS;
 }
 
 const mib = (bytes) => `${(bytes / MIB).toFixed(1)} MiB`;
