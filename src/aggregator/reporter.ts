@@ -2,7 +2,7 @@
 import type { Logger } from 'pino';
 import type { Client } from '../kube/client.ts';
 import { hasStatus, messageOf } from '../kube/errors.ts';
-import { EVENTS, GROUPS, INGRESSES, isAtLeast, keyOf, type Resource } from '../kube/resources.ts';
+import { EVENTS, GROUPS, INGRESSES, isAtLeast, cacheKeyOf, type Resource } from '../kube/resources.ts';
 import type { GroupStatus } from '../policy/group-status.ts';
 import { groupSchema, type Group } from '../policy/group.ts';
 import type { Ingress } from '../policy/objects.ts';
@@ -95,7 +95,7 @@ export class Reporter {
       if (hasStatus(error, 404)) return;
       if (!hasStatus(error, 422) || !write.patch.metadata.annotations) throw error;
       // Its own annotations leave no room for ours. That must not cost it the address.
-      this.#log.warn({ fragment: keyOf({ namespace, name }), error: messageOf(error) }, 'cannot show a problem');
+      this.#log.warn({ fragment: cacheKeyOf({ namespace, name }), error: messageOf(error) }, 'cannot show a problem');
       await this.#fragment(ingress, { ...status, problems: undefined }, signal);
       return;
     }
@@ -136,7 +136,7 @@ export class Reporter {
       await this.#client.create(EVENTS, { namespace: namespace ?? 'default' }, event, { signal });
     } catch (error) {
       if (hasStatus(error, 409)) return;
-      this.#log.warn({ object: keyOf({ namespace, name }), error: messageOf(error) }, 'cannot write an Event');
+      this.#log.warn({ object: cacheKeyOf({ namespace, name }), error: messageOf(error) }, 'cannot write an Event');
     }
   }
 }

@@ -34,7 +34,7 @@ export interface Ref {
 }
 
 /** `namespace/name`, or the name alone for a cluster-scoped object. */
-export const keyOf = ({ namespace, name }: Ref): string => (namespace ? `${namespace}/${name}` : name);
+export const cacheKeyOf = ({ namespace, name }: Ref): string => (namespace ? `${namespace}/${name}` : name);
 
 function segment(name: string): string {
   // Each of these would address something else than the object, such as its whole collection.

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { backoffMs } from './backoff.ts';
 import type { Client, Scope } from './client.ts';
 import { ConnectionError, hasStatus, messageOf } from './errors.ts';
-import { isAtLeast, keyOf, type Ref, type Resource } from './resources.ts';
+import { isAtLeast, cacheKeyOf, type Ref, type Resource } from './resources.ts';
 import { Waiters } from './waiters.ts';
 
 const WATCH_SECONDS = 30;
@@ -112,7 +112,7 @@ export class WatchCache<T> {
    * could overtake the watch, or bring back an object whose deletion the watch has since reported.
    */
   async refresh(ref: Ref, signal?: AbortSignal): Promise<void> {
-    const key = keyOf(ref);
+    const key = cacheKeyOf(ref);
     const known = this.#entries.get(key);
     const live = await this.#options.client.get(this.#options.resource, ref, { signal });
     if (live === undefined) return this.#catchUp(() => !known || !this.#entries.has(key), signal);
@@ -127,7 +127,7 @@ export class WatchCache<T> {
     let newest = '';
     for await (const { items } of client.list(resource, namespace ? { ...scope, namespace } : scope, { signal })) {
       for (const { metadata } of items.map((item) => envelope.parse(item))) {
-        gone.delete(keyOf(metadata));
+        gone.delete(cacheKeyOf(metadata));
         if (!isAtLeast(newest, metadata.resourceVersion)) newest = metadata.resourceVersion;
       }
     }
@@ -176,7 +176,7 @@ export class WatchCache<T> {
       version = page.version;
       for (const item of page.items) {
         const { metadata } = envelope.parse(item);
-        now.set(keyOf(metadata), this.#entryFor(keyOf(metadata), metadata.resourceVersion, item));
+        now.set(cacheKeyOf(metadata), this.#entryFor(cacheKeyOf(metadata), metadata.resourceVersion, item));
       }
     }
     this.#entries = now;
@@ -194,7 +194,7 @@ export class WatchCache<T> {
     const began = performance.now();
     for await (const { type, object } of events) {
       const { metadata } = envelope.parse(object);
-      const key = keyOf(metadata);
+      const key = cacheKeyOf(metadata);
       this.#version = metadata.resourceVersion;
       this.#heardAt = performance.now();
       if (type !== 'BOOKMARK') {

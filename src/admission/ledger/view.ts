@@ -1,5 +1,5 @@
 import type { NamespacedCache } from '../../kube/namespaced-cache.ts';
-import { isAtLeast, keyOf } from '../../kube/resources.ts';
+import { isAtLeast, cacheKeyOf } from '../../kube/resources.ts';
 import type { Ingress } from '../../policy/objects.ts';
 import type { Claim, Sight } from './claims.ts';
 
@@ -25,7 +25,7 @@ export function viewOf(cache: NamespacedCache<Ingress>): View {
   return {
     isConfined: cache.isConfined,
     version: (namespace) => cache.versionOf(namespace),
-    find: (ref) => cache.get(keyOf(ref))?.metadata,
+    find: (ref) => cache.get(cacheKeyOf(ref))?.metadata,
     sawDeleted: (uid) => deleted.has(uid),
     async reach(floor, namespace) {
       const behind = cache.watchesOf(namespace).filter(({ version }) => !isAtLeast(version, floor));

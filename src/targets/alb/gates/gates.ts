@@ -4,7 +4,7 @@ import type { Logger } from 'pino';
 import type { Client } from '../../../kube/client.ts';
 import { hasStatus, messageOf } from '../../../kube/errors.ts';
 import { NamespacedCache } from '../../../kube/namespaced-cache.ts';
-import { PODS, keyOf } from '../../../kube/resources.ts';
+import { PODS, cacheKeyOf } from '../../../kube/resources.ts';
 import type { Cluster } from '../../../policy/cluster.ts';
 import { type Pod, type Use, conditionOf, gateLabel, gateType } from '../model/gates/pods.ts';
 import { hasGate, isTrue, podSchema, usesIn } from '../model/gates/pods.ts';
@@ -73,7 +73,7 @@ export class Gates {
 
   /** Whether only its gate keeps the pod from being ready. */
   awaitsGate(namespace: string, name: string): boolean {
-    return this.#early.has(keyOf({ namespace, name }));
+    return this.#early.has(cacheKeyOf({ namespace, name }));
   }
 
   /** Resolves once the gated pods are known, so that a new leader deregisters none, or when that takes too long. */
