@@ -2,7 +2,7 @@ import t from 'tap';
 import { inCheckout } from '../rig/checkout.js';
 import { run } from '../rig/processes.js';
 
-const soak = (...args) => run(process.execPath, [inCheckout('test/soak/run.js'), ...args]);
+const soak = (args) => run(process.execPath, [inCheckout('test/soak/run.js'), ...args]);
 
 t.test('a bad flag is named, with the usage, and nothing starts', async (t) => {
   const cases = [
@@ -15,12 +15,12 @@ t.test('a bad flag is named, with the usage, and nothing starts', async (t) => {
     [['60'], "'60'"],
   ];
   for (const [args, said] of cases) {
-    const { code, stdout, stderr } = await soak(...args);
-    t.strictSame({ code, stdout }, { code: 2, stdout: '' }, args.join(' '));
+    const { code, stdout, stderr } = await soak(args);
+    t.strictSame({ code, stdout }, { code: 2, stdout: '' }, String(args));
     t.ok(stderr.includes(said) && stderr.includes('Usage: npm run soak'), said);
   }
 });
 
 t.test('--help gives the usage', async (t) => {
-  t.match(await soak('--help'), { code: 0, stdout: /^Usage: npm run soak/ });
+  t.match(await soak(['--help']), { code: 0, stdout: /^Usage: npm run soak/ });
 });

@@ -24,7 +24,7 @@ function movesOf({ rig, random, stored, tally }) {
   const attempt = (outcome, call) =>
     call.then(
       () => tally.add(outcome),
-      (error) => void (error.status === 404 || tally.add(failureOf(error))),
+      (error) => error.status === 404 || tally.add(failureOf(error)),
     );
   async function put(id, { group, routes }) {
     const distinct = [...new Map(routes.map((route) => [route.at + route.pathType, route])).values()];
