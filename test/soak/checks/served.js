@@ -4,7 +4,7 @@ import { evaluate } from '../../aws/evaluate.js';
 import { OUTPUT_NAMESPACE } from '../estate.js';
 import { routesOf, winnersOf } from './routes.js';
 
-export const withoutPort = (source) => source?.replace(/:80$/, '');
+const withoutPort = (source) => source?.replace(/:80$/, '');
 export const albOf = (balancers, group) => balancers.find(({ tags }) => tags['ingressbraid.io/group'] === group);
 
 /** From the emulator's snapshot of it. */
