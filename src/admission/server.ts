@@ -4,14 +4,14 @@ import { connectionCutter } from './drain.ts';
 import { probes, say } from './health.ts';
 import { answer, reviewSchema } from './review.ts';
 import { TryAgain } from './reviewer.ts';
-import { type Outcome, type WebhookOptions, createWebhooks } from './webhooks.ts';
+import { type ReviewOutcome, type WebhookOptions, createWebhooks } from './webhooks.ts';
 
 /** The API server takes objects of up to 3 MiB, and the review of an update holds two. */
 const BODY_LIMIT_MIB = 8;
 
 export interface Review {
   webhook: string;
-  outcome: Outcome;
+  outcome: ReviewOutcome;
   seconds: number;
 }
 

@@ -12,7 +12,7 @@ import {
 } from './review.ts';
 import { TryAgain, type Reviewer } from './reviewer.ts';
 
-export type Outcome = 'allowed' | 'refused' | 'try_again' | 'error';
+export type ReviewOutcome = 'allowed' | 'refused' | 'try_again' | 'error';
 
 export interface WebhookOptions {
   metrics?: { judged(verdict: 'refused' | 'warned', code: string): void };
@@ -25,7 +25,7 @@ export interface WebhookOptions {
 }
 
 /** Sets the review's outcome, unless that is `allowed`. */
-type Decide = (request: ReviewRequest, review: { outcome: Outcome }) => Promise<{ allowed: boolean }>;
+type Decide = (request: ReviewRequest, review: { outcome: ReviewOutcome }) => Promise<{ allowed: boolean }>;
 
 /** By their paths. */
 export function createWebhooks({ reviewer, patchPod, onIngress, log, metrics }: WebhookOptions) {
@@ -41,7 +41,7 @@ export function createWebhooks({ reviewer, patchPod, onIngress, log, metrics }: 
     }
   }
 
-  async function validate(request: ReviewRequest, review: { outcome: Outcome }) {
+  async function validate(request: ReviewRequest, review: { outcome: ReviewOutcome }) {
     const change = changeOf(request);
     const name = Array.isArray(change) ? request.name : change.ingress.metadata.name;
     const result = Array.isArray(change)

@@ -100,7 +100,7 @@ export class Rivals {
     // Its message says which path contains the other, and with a glob that can cost the product of their lengths.
     const [mine, theirs] = [route.match.path, holder.match.path];
     if (code === 'PathOverlap' && (mine.kind === 'glob' || theirs.kind === 'glob')) {
-      this.#meter?.charge(mine.value.length * theirs.value.length);
+      this.#meter?.spend(mine.value.length * theirs.value.length);
     }
     return code && { code, holder };
   }

@@ -47,13 +47,13 @@ function usersIn(namespace: string, { holdings, claims }: Write): [string, numbe
 
 /** The namespace's quota and the target's limits, where this write could pass them, whichever claims are stored. */
 export function judgeBudget(write: Write): Problem[] {
-  const { holdings, fragment, before, claims } = write;
+  const { holdings, fragment, before: replaced, claims } = write;
   const { policy } = holdings;
   const { namespace } = fragment.ingress.metadata;
   // The cluster's copy of this Ingress may be older or newer than the one that the update replaces.
   const others = new Usage(holdings.usage).remove(holdings.counted(namespace, fragment.key));
-  const had = before ? holdings.countable(before) : [];
-  const wants = before ? holdings.countable(fragment) : fragment.routes;
+  const had = replaced ? holdings.countable(replaced) : [];
+  const wants = replaced ? holdings.countable(fragment) : fragment.routes;
   const all = new Usage(others).add(claims);
   const [now, next] = [new Usage(all).add(had), new Usage(all).add(wants)];
 
@@ -64,6 +64,7 @@ export function judgeBudget(write: Write): Problem[] {
     return overrunsOf(policy, namespace, now, new Usage(all).add(unshared(wants, had, isClaimed))).map((use) => {
       if (!use.resource) return { ...use, after: next.routes(namespace) };
       const after = next.used(use.resource);
+      // The true use after the write, and as its growth all that the write may turn out to need.
       return { ...use, before: after - (use.after - use.before), after };
     });
   }

@@ -6,7 +6,7 @@ import { UNAVAILABLE } from './backends.ts';
 import { type Problem, problem } from './problems.ts';
 
 /** It is only advice, so what would cost more goes untold. */
-const MOST_STEPS = 2_000_000;
+const MOST_COST = 2_000_000;
 const MOST_DENIALS_CHECKED = 20;
 
 /** Other controllers keep the written order, so a fixed error that is written first is often meant to close what follows. */
@@ -14,7 +14,7 @@ export function overtakenDenials(routes: Route[]): Problem[] {
   const denials = routes.filter(
     ({ action }) => action.kind === 'respond' && action !== UNAVAILABLE && action.status >= 400,
   );
-  const meter = new Meter(MOST_STEPS);
+  const meter = new Meter(MOST_COST);
   return denials.slice(0, MOST_DENIALS_CHECKED).flatMap((denial) => {
     const later = routes
       .slice(denial.position + 1)

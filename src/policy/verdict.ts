@@ -40,9 +40,9 @@ export interface Verdict extends Findings {
 }
 
 /** For comparing one Ingress's routes with those of other namespaces. */
-const MOST_STEPS = 10_000_000;
+const MOST_COST = 10_000_000;
 /** For what can only warn. Beyond it, warnings go untold. */
-const MOST_STEPS_FOR_WARNINGS = 3_000_000;
+const MOST_COST_FOR_WARNINGS = 3_000_000;
 
 const matchesOf = (ingress: Ingress): string[] =>
   writtenRoutes(ingress, 'exact', { problems: [], warnings: [] }).map(({ match }) => matchKey(match));
@@ -103,18 +103,18 @@ function judge(cluster: Cluster, review: Write & { certificates: Certificates })
 
   const inFlight = new RouteIndex<Stake>();
   for (const claim of claims) if (breachesOf(policy, { ...claim, field: '' }).length === 0) inFlight.add(claim);
-  const meter = new Meter(MOST_STEPS);
+  const meter = new Meter(MOST_COST);
   const [stored, claimed] = [new Rivals(policy, index, meter), new Rivals(policy, inFlight, meter)];
-  const advisory = new Rivals(policy, index, new Meter(MOST_STEPS_FOR_WARNINGS));
+  const advisory = new Rivals(policy, index, new Meter(MOST_COST_FOR_WARNINGS));
   const remarks = policy.group.metadata.deletionTimestamp ? [groupIsGoing(policy.group)] : [];
   for (const route of fragment.routes) {
     const isNew = !had.has(route.key);
     const breaches = breachesOf(policy, route);
     for (const found of breaches) note(found, isNew);
-    const hadSteps = !meter.spent;
+    const couldPay = !meter.spent;
     const settled = (isNew ? stored : advisory).conflict(route);
     const conflict = settled ?? (isNew ? claimed.conflict(route) : undefined);
-    if (hadSteps && meter.spent) note(tooCostly(policy.group, route), true);
+    if (couldPay && meter.spent) note(tooCostly(policy.group, route), true);
     if (conflict) {
       const found = conflicting(policy.group, route, conflict, !settled);
       // Under Warn every other conflict is served, so this one must say that it is not.

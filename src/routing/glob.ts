@@ -19,7 +19,7 @@ function scan(glob: string, text: string, agree: Agree, meter?: Meter): boolean 
   let star = -1;
   let resume = 0;
   for (let t = 0; t < text.length;) {
-    meter?.charge(1);
+    meter?.spend(1);
     if (glob[g] === '*') {
       star = g++;
       resume = t;
@@ -44,7 +44,7 @@ export function globsOverlap(a: string, b: string, meter?: Meter): boolean {
   if (!b.includes('*')) return scan(a, b, meet, meter);
   if (!a.includes('*')) return scan(b, a, meet, meter);
   // Each one's stars can swallow the other's middle, so only the two ends have to agree.
-  meter?.charge(Math.min(a.length, b.length));
+  meter?.spend(Math.min(a.length, b.length));
   for (let i = 0; a[i] !== '*' && b[i] !== '*'; i++) if (!meet(a[i], b[i])) return false;
   for (let i = a.length - 1, j = b.length - 1; a[i] !== '*' && b[j] !== '*'; i--, j--)
     if (!meet(a[i], b[j])) return false;

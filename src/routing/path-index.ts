@@ -13,7 +13,7 @@ export interface Search<T> {
   meter?: Meter;
 }
 
-const STEPS_A_LOOK = 5;
+const COST_OF_A_LOOK = 5;
 const MIXED = Symbol('several namespaces');
 
 /** Of a radix tree. Most indexes are one node with one item, so collections are made only when they are needed. */
@@ -64,7 +64,7 @@ function ownerOf<T extends Owned>(node: Node<T>): Node<T>['owner'] {
 function findIn<T extends Owned>(node: Node<T>, { test, except, meter }: Search<T>): T | undefined {
   if (!node.items || ownerOf(node) === except) return undefined;
   for (const item of itemsOf(node)) {
-    meter?.charge(STEPS_A_LOOK);
+    meter?.spend(COST_OF_A_LOOK);
     if ((item.namespace ?? MIXED) !== except && test(item)) return item;
   }
   return undefined;
@@ -72,7 +72,7 @@ function findIn<T extends Owned>(node: Node<T>, { test, except, meter }: Search<
 
 function findUnder<T extends Owned>(nodes: Node<T>[] | undefined, search: Search<T>): T | undefined {
   for (const node of nodes ?? []) {
-    search.meter?.charge(STEPS_A_LOOK);
+    search.meter?.spend(COST_OF_A_LOOK);
     if (ownerOf(node) === search.except) continue;
     const found = findIn(node, search) ?? findUnder(node.children, search);
     if (found) return found;

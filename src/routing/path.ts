@@ -46,10 +46,10 @@ export function globsOf(path: Path): string[] {
 }
 
 /** What comparing even the shortest paths costs. */
-const STEPS_A_PAIR = 10;
+const COST_OF_A_PAIR = 10;
 
 export function pathsOverlap(a: Path, b: Path, meter?: Meter): boolean {
-  meter?.charge(STEPS_A_PAIR + Math.min(a.value.length, b.value.length) / 2);
+  meter?.spend(COST_OF_A_PAIR + Math.min(a.value.length, b.value.length) / 2);
   if (a.kind === 'exact') return pathMatches(b, a.value, meter);
   if (b.kind === 'exact') return pathMatches(a, b.value, meter);
   if (a.kind === 'prefix' && b.kind === 'prefix') return under(a.value, b.value) || under(b.value, a.value);

@@ -1,6 +1,7 @@
 // `npm run bench [-- PART... --plot FILE]`, from a fresh clone. It exits with 1 if a target is missed.
-import { writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, rmSync, writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
+import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { prepareCheckout } from '../rig/checkout.js';
 import { table } from './figures.js';
@@ -17,18 +18,46 @@ const PARTS = {
   growth: async () => (await import('./growth.js')).growth,
 };
 
-function readArguments() {
+const PLOTTED = ['one-group', 'many-groups', 'verdict'];
+const USAGE = `Usage: npm run bench -- [PART]... [--plot FILE.svg]
+
+Measures Braid on loopback, and prints one table. See docs/performance.md.
+
+  PART         ${Object.keys(PARTS).join(', ')} (default: all)
+  --plot FILE  draws review time against fragments stored, from ${PLOTTED.join(', ')}
+
+Exits with 0 if every target holds, 1 if one is missed or a part fails, and 2 if the call is wrong.`;
+
+/** Tried before the parts, which take minutes. */
+function writable(file) {
+  // npm runs scripts at the package's root, wherever it was called from.
+  const path = resolve(process.env.INIT_CWD ?? '.', file);
+  const existed = existsSync(path);
   try {
-    const { values, positionals } = parseArgs({ allowPositionals: true, options: { plot: { type: 'string' } } });
+    appendFileSync(path, '');
+  } catch (error) {
+    throw new Error(`--plot cannot write ${JSON.stringify(file)}: ${error.code}.`, { cause: error });
+  }
+  if (!existed) rmSync(path);
+  return path;
+}
+
+function readArguments() {
+  const options = { plot: { type: 'string' }, help: { type: 'boolean', short: 'h' } };
+  try {
+    const { values, positionals } = parseArgs({ allowPositionals: true, options });
+    if (values.help) {
+      console.log(USAGE);
+      process.exit(0);
+    }
     const unknown = positionals.find((name) => !Object.hasOwn(PARTS, name));
     if (unknown !== undefined) throw new Error(`There is no part ${JSON.stringify(unknown)}.`);
     const parts = Object.keys(PARTS).filter((name) => positionals.length === 0 || positionals.includes(name));
-    if (values.plot !== undefined && !parts.some((name) => name.includes('group'))) {
-      throw new Error('The plot comes from one-group and many-groups. Name one of them.');
-    }
-    return { parts, plotFile: values.plot };
+    if (values.plot === undefined) return { parts };
+    if (!parts.some((name) => PLOTTED.includes(name))) throw new Error('None of those parts is in the plot.');
+    return { parts, plotFile: writable(values.plot) };
   } catch (error) {
-    console.error(`${error.message}\nUsage: npm run bench -- [${Object.keys(PARTS).join('|')}]... [--plot FILE.svg]`);
+    console.error(`${error.message}\n\n${USAGE}`);
     return process.exit(2);
   }
 }

@@ -1,5 +1,5 @@
 // The codes that only a target can give, each charged by the code that charges it in a cluster.
-import { chargeRefusal } from '../../src/targets/alb/model/outcome.ts';
+import { chargeRefusal } from '../../src/targets/alb/model/refusals.ts';
 import * as charges from '../../src/targets/charges.ts';
 
 export const EVENTS = {

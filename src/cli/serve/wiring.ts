@@ -1,4 +1,4 @@
-// The only place where the parts of a running Braid meet.
+// Where the parts of a running Braid meet.
 import { randomUUID } from 'node:crypto';
 import { EventEmitter, once } from 'node:events';
 import { hostname } from 'node:os';

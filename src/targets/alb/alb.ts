@@ -84,6 +84,10 @@ export class Alb {
       : this.#rules.observe(listeners, depth);
   }
 
+  #readNewListeners(): Promise<void> {
+    return this.#readRules('none');
+  }
+
   apply(definition: Definition): Promise<Outcome> {
     return this.#apply(definition).finally(() => this.#context.account.targetGroups.outdate(this.scope));
   }
@@ -105,7 +109,7 @@ export class Alb {
     if (!loadBalancer) return report.outcome;
     // Creating a listener also succeeds when a stale read hid it, and then the definition was merged without its record.
     const known = rules.served().size;
-    await this.#readRules('none');
+    await this.#readNewListeners();
     if (rules.served().size > known) throw new Error('a listener that seemed to be missing was already there');
 
     const targetGroups = await backends.provide(definition, loadBalancer, report);
@@ -113,7 +117,7 @@ export class Alb {
     await rules.apply(balancer.agreed(definition), targetGroups, report);
     await opening;
     await balancer.finish(definition, report);
-    await this.#readRules('none');
+    await this.#readNewListeners();
     await backends.finish(definition, targetGroups, rules.targetGroupsInUse(), report);
     await this.#accelerators.provide(definition, loadBalancer, balancer.decides, report);
     this.#memory = 'sound';

@@ -9,7 +9,7 @@ import { Listing } from './backends/listing.ts';
 import { Catalogue } from './balancer/catalogue.ts';
 import type { Context } from './context.ts';
 import type { Placements } from './gates/gates.ts';
-import type { Place } from './model/gates/verdict.ts';
+import type { Place } from './model/gates/state.ts';
 import type { Obstacle } from './model/balancer/site.ts';
 import { fitsInTags, scopeOf } from './model/marks.ts';
 import { placesOf } from './model/targets-in-use.ts';

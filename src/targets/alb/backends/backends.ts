@@ -10,7 +10,7 @@ import { isMarkedOverdue, recall, tagsOf } from '../model/backends/target-group.
 import { type AwaitsGate, familyOf, isOnNodes } from '../model/backends/targets.ts';
 import { type LiveLoadBalancer, isActive } from '../model/balancer/live.ts';
 import { UNFINISHED_MS } from '../model/delays.ts';
-import { chargeRefusal } from '../model/outcome.ts';
+import { chargeRefusal } from '../model/refusals.ts';
 import type { ByTargetGroup } from '../model/targets-in-use.ts';
 import { Checks } from './checks.ts';
 import { Endpoints } from './endpoints.ts';

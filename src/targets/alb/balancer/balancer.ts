@@ -20,7 +20,7 @@ import { listenersOf } from '../model/listeners.ts';
 import { type Tags, holds } from '../model/marks.ts';
 import { Certificates } from './certificates.ts';
 import { Details } from './details.ts';
-import { Membership } from './joining.ts';
+import { Joining } from './joining.ts';
 import { Departure } from './leaving.ts';
 import { finishListeners, provideListeners } from './listeners.ts';
 import { provideLoadBalancer } from './load-balancer.ts';
@@ -39,7 +39,7 @@ export class Balancer {
   readonly #vpcId: string | undefined;
   readonly #details = new Details();
   readonly #certificates = new Certificates();
-  readonly #membership = new Membership();
+  readonly #joining = new Joining();
   readonly #departure = new Departure();
   #live: Live = { listeners: [], securityGroups: [], peers: new Map() };
   #group: Group | undefined;
@@ -136,7 +136,7 @@ export class Balancer {
     const obstacle =
       live.loadBalancer && !this.loadBalancer
         ? whyKeptOut(scope, group, live.loadBalancer.tags, id)
-        : await provideLoadBalancer(work, this.#membership, this.#vpcId);
+        : await provideLoadBalancer(work, this.#joining, this.#vpcId);
     if (obstacle) {
       report.notReady(obstacle.reason, obstacle.message);
       report.recheckIn(group.spec.alb?.shared ? KEPT_OUT_MS : STUCK_MS);

@@ -51,7 +51,7 @@ async function stopSharing(work: Work, balancer: LiveLoadBalancer): Promise<void
   await removeTags(work, balancer, [SHARED]);
 }
 
-export class Membership {
+export class Joining {
   #last: { arn: string; joined: number; at: number } | undefined;
 
   /** Brings this cluster's tags and the deletion protection in line with the group. */

@@ -16,7 +16,7 @@ import {
 } from '../model/balancer/site.ts';
 import { resourceTags } from '../model/marks.ts';
 import { protect, syncAttributes } from './attributes.ts';
-import { type Membership, founderTags, joinSoon } from './joining.ts';
+import { type Joining, founderTags, joinSoon } from './joining.ts';
 import { fromLoadBalancer, readSubnets } from './observe.ts';
 import { attachGroups, followGroups, managedGroup, openPorts, ownGroups } from './security-groups.ts';
 import { syncTags } from './tagging.ts';
@@ -105,11 +105,7 @@ async function update(work: Work, balancer: LiveLoadBalancer): Promise<void> {
 }
 
 /** An obstacle if there is no load balancer to work on. */
-export async function provideLoadBalancer(
-  work: Work,
-  membership: Membership,
-  vpcId?: string,
-): Promise<Obstacle | undefined> {
+export async function provideLoadBalancer(work: Work, joining: Joining, vpcId?: string): Promise<Obstacle | undefined> {
   const { scope, group, live } = work;
   const site = live.loadBalancer ? siteOfExisting(scope, group, live.loadBalancer) : await wantedSite(work, vpcId);
   if ('reason' in site) return site;
@@ -117,7 +113,7 @@ export async function provideLoadBalancer(
   if (foreign) return foreign;
   try {
     if (!live.loadBalancer) return await create(work, site);
-    const obstacle = await membership.sync(work, live.loadBalancer);
+    const obstacle = await joining.sync(work, live.loadBalancer);
     if (!obstacle) await update(work, live.loadBalancer);
     return obstacle;
   } catch (error) {

@@ -8,7 +8,7 @@ import { PODS, cacheKeyOf } from '../../../kube/resources.ts';
 import type { Cluster } from '../../../policy/cluster.ts';
 import { type Pod, type Use, conditionOf, gateLabel, gateType } from '../model/gates/pods.ts';
 import { hasGate, isTrue, podSchema, usesIn } from '../model/gates/pods.ts';
-import { NOT_A_TARGET, type Place, type Verdict, judgeGate } from '../model/gates/verdict.ts';
+import { NOT_A_TARGET, type Place, type GateState, judgeGate } from '../model/gates/state.ts';
 
 const TICK_MS = 500;
 const WRITES_AT_ONCE = 4;
@@ -165,7 +165,7 @@ export class Gates {
     }
   }
 
-  async #write(pod: Pod, { open, reason, message }: Verdict, signal: AbortSignal): Promise<void> {
+  async #write(pod: Pod, { open, reason, message }: GateState, signal: AbortSignal): Promise<void> {
     const before = conditionOf(pod, this.#type);
     if (!open && before?.message === message) return;
     const { namespace, name, uid, resourceVersion } = pod.metadata;

@@ -1,7 +1,7 @@
 // The wanted targets, as access and gates each need to see them.
 import { type Backend, keyOf } from '../../../routing/route.ts';
 import type { WantedTarget } from './backends/targets.ts';
-import type { Place } from './gates/verdict.ts';
+import type { Place } from './gates/state.ts';
 
 export type ByTargetGroup = Map<string, { backend: Backend; targets: WantedTarget[]; healthCheckPort?: number }>;
 

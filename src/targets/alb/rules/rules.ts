@@ -11,7 +11,7 @@ import type { Context, Depth } from '../context.ts';
 import type { LiveListener } from '../model/balancer/live.ts';
 import { STUCK_MS, UNFINISHED_MS } from '../model/delays.ts';
 import { listenersOf } from '../model/listeners.ts';
-import { chargeRefusal } from '../model/outcome.ts';
+import { chargeRefusal } from '../model/refusals.ts';
 import { ruleLimitOf } from '../model/profile.ts';
 import type { WantedListener } from '../model/rules/compile.ts';
 import { type LiveRule, servedBy, targetGroupsIn } from '../model/rules/live.ts';

@@ -11,7 +11,7 @@ import type { Context, Depth } from '../context.ts';
 import type { LiveListener } from '../model/balancer/live.ts';
 import { SOON_MS } from '../model/delays.ts';
 import { holdersOf } from '../model/marks.ts';
-import { chargeRefusal } from '../model/outcome.ts';
+import { chargeRefusal } from '../model/refusals.ts';
 import { ruleLimitOf } from '../model/profile.ts';
 import { Compiler, type WantedListener } from '../model/rules/compile.ts';
 import { isForeign, servedBy, targetGroupsOf } from '../model/rules/live.ts';

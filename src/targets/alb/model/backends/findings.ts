@@ -5,7 +5,7 @@ import { type Backend, type Route, backendsOf, keyOf } from '../../../../routing
 import { chargeNearTargetLimit, chargeUnreachable } from '../../../charges.ts';
 import type { Report } from '../../../report.ts';
 import { STUCK_MS } from '../delays.ts';
-import { chargeRefusal } from '../outcome.ts';
+import { chargeRefusal } from '../refusals.ts';
 import { type Family, familyOf, healthCheckPortOf, isOnNodes } from './targets.ts';
 
 const NEAR = 0.9;

@@ -17,7 +17,7 @@ export type AwaitsGate = (namespace: string, pod: string) => boolean;
 
 export type Family = 'IPv4' | 'IPv6';
 
-export interface Cluster {
+export interface TargetSources {
   /** Those of the backend's Service. */
   slices: EndpointSlice[];
   nodes?: Node[];
@@ -41,7 +41,7 @@ export const targetKey = ({ id, port }: Pick<WantedTarget, 'id' | 'port'>): stri
 const isAddress = (family: Family, ip: string): boolean =>
   family === 'IPv4' ? ipaddr.IPv4.isValidFourPartDecimal(ip) : ipaddr.IPv6.isValid(ip);
 
-function podTargets({ namespace, portName }: Backend, { slices, awaitsGate, family = 'IPv4' }: Cluster) {
+function podTargets({ namespace, portName }: Backend, { slices, awaitsGate, family = 'IPv4' }: TargetSources) {
   return slices.flatMap(({ addressType, ports, endpoints }) => {
     // A named port may have another number in each slice.
     const port = ports.find(({ name }) => name === portName)?.port;
@@ -77,8 +77,8 @@ function nodeTargets({ nodePort: port, settings }: Backend, nodes: Node[]): Want
 }
 
 /** Each target once, though an endpoint that is moving between slices is in both. */
-export function targetsOf(backend: Backend, cluster: Cluster): WantedTarget[] {
-  const targets = isOnNodes(backend) ? nodeTargets(backend, cluster.nodes ?? []) : podTargets(backend, cluster);
+export function targetsOf(backend: Backend, sources: TargetSources): WantedTarget[] {
+  const targets = isOnNodes(backend) ? nodeTargets(backend, sources.nodes ?? []) : podTargets(backend, sources);
   return [...new Map(targets.map((target) => [targetKey(target), target])).values()];
 }
 

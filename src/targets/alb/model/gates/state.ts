@@ -9,13 +9,13 @@ export interface Place {
   target: string;
 }
 
-export interface Verdict {
+export interface GateState {
   open: boolean;
   reason: string;
   message: string;
 }
 
-export const NOT_A_TARGET: Verdict = {
+export const NOT_A_TARGET: GateState = {
   open: true,
   reason: 'NotATarget',
   message: 'No load balancer sends requests to this pod.',
@@ -25,7 +25,7 @@ export const NOT_A_TARGET: Verdict = {
  * `state` is absent for a target that is not registered. `patient`: the pod's containers turned ready so lately that a
  * target group which should have it may not have it yet.
  */
-export function judgeGate(uses: Use[], places: (Place & { state?: string })[], patient: boolean): Verdict {
+export function judgeGate(uses: Use[], places: (Place & { state?: string })[], patient: boolean): GateState {
   // AWS checks no target in a target group that no rule names.
   const checked = places.filter(({ state }) => state !== undefined && state !== 'unused');
   const behind = checked.find(({ state }) => state !== 'healthy');
