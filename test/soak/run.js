@@ -1,6 +1,6 @@
 // `npm run soak`, from a fresh clone: whatever needs an npm package is imported after the install.
 import { randomInt } from 'node:crypto';
-import { mkdtempSync, rmSync, statSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { constants, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -15,19 +15,25 @@ Runs tenants and faults against Braid on loopback, and checks what came of it. S
   --seconds N  how long new rounds begin, up to 86400. 0 gives one round (default: 600)
   --dir DIR    where the logs go (default: a temporary folder, which stays after a failure)
 
-Exits with 0 if every invariant held, 1 if one broke, and 2 if the soak could not be run.`;
+Exits with 0 if every check held, 1 if one broke, and 2 if the soak could not be run.`;
 
 function wholeNumber(flag, text, most) {
   if (!/^\d+$/.test(text) || Number(text) > most) throw new Error(`${flag} takes a whole number from 0 to ${most}`);
   return Number(text);
 }
 
-function folder(text) {
-  // npm runs scripts at the package's root, wherever it was called from.
-  const path = resolve(process.env.INIT_CWD ?? '.', text);
-  if (text === '' || statSync(path, { throwIfNoEntry: false })?.isFile())
-    throw new Error('--dir takes the path of a folder');
-  return path;
+/** With no `text`, a temporary one. */
+function makeFolder(text) {
+  try {
+    if (text === undefined) return mkdtempSync(join(tmpdir(), 'braid-soak-'));
+    // npm runs scripts at the package's root, wherever it was called from.
+    const path = text && resolve(process.env.INIT_CWD ?? '.', text);
+    mkdirSync(path, { recursive: true });
+    return path;
+  } catch (error) {
+    const what = text === undefined ? 'Cannot make a temporary folder' : '--dir takes the path of a folder';
+    throw new Error(`${what} (${error.message})`, { cause: error });
+  }
 }
 
 function readOptions() {
@@ -43,17 +49,18 @@ function readOptions() {
     help: values.help,
     seed: wholeNumber('--seed', values.seed, Number.MAX_SAFE_INTEGER),
     seconds: wholeNumber('--seconds', values.seconds, 86_400),
-    dir: values.dir === undefined ? undefined : folder(values.dir),
+    isTemporary: values.dir === undefined,
+    dir: values.help ? undefined : makeFolder(values.dir),
   };
 }
 
 function print({ broken, counts, memory }) {
-  console.log();
+  console.log('\nWhat happened. Refusals, and writes that fail during a fault, are expected.');
   for (const [name, count] of Object.entries(counts).toSorted()) console.log(`${String(count).padStart(8)}  ${name}`);
   console.log(`\n${memory.map((summary, index) => `Memory of replica ${index}: ${summary}`).join('\n')}\n`);
   for (const text of broken.slice(0, MOST_SHOWN)) console.log(`BROKEN ${text}`);
   if (broken.length > MOST_SHOWN) console.log(`and ${broken.length - MOST_SHOWN} more`);
-  if (broken.length === 0) console.log('Every invariant that was checked held.');
+  if (broken.length === 0) console.log('Every check that was made held.');
 }
 
 // The SDK is pinned, so its notice about future versions is only noise here.
@@ -71,13 +78,13 @@ if (options.help) {
   process.exit(0);
 }
 
-const { seed, seconds, dir = mkdtempSync(join(tmpdir(), 'braid-soak-')) } = options;
+const { seed, seconds, dir } = options;
 const repeat = `To repeat: npm run soak -- --seed ${seed} --seconds ${seconds}`;
 
 /** The rig's reaper ends whatever is still running. */
 function exit(code) {
   if (code === 1 || code === 2) console.log(`The logs are in ${dir}. ${repeat}`);
-  else if (!options.dir) rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
+  else if (options.isTemporary) rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
   process.exit(code);
 }
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => exit(128 + constants.signals[signal]));

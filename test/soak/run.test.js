@@ -11,6 +11,7 @@ t.test('a bad flag is named, with the usage, and nothing starts', async (t) => {
     [['--seconds', '86401'], '--seconds takes a whole number from 0 to 86400'],
     [['--dir='], '--dir takes the path of a folder'],
     [['--dir', inCheckout('package.json')], '--dir takes the path of a folder'],
+    [['--dir', inCheckout('package.json/logs')], '--dir takes the path of a folder'],
     [['--rounds', '3'], "'--rounds'"],
     [['60'], "'60'"],
   ];

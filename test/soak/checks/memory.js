@@ -21,7 +21,10 @@ const mib = (bytes) => `${(bytes / MIB).toFixed(1)} MiB`;
 export function judgeMemory(samples) {
   const seconds = samples.length > 0 ? Math.round((samples.at(-1).at - samples[0].at) / 1000) : 0;
   if (seconds < LEAST_SECONDS) {
-    return { wrong: [], summary: `not judged: that takes ${LEAST_SECONDS} s with no kill, and it had ${seconds}` };
+    return {
+      wrong: [],
+      summary: `not judged: that takes ${LEAST_SECONDS} s with no kill (--seconds ${2 * LEAST_SECONDS}), and it had ${seconds}`,
+    };
   }
   const [live, handles] = ['live', 'handles'].map((figure) => growthOf(samples.map((sample) => sample[figure])));
   const peak = Math.max(...samples.map(({ rss }) => rss));
