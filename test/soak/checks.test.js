@@ -158,5 +158,8 @@ t.test('memory that keeps rising is found, and warming up or a short life is not
   t.equal(judge((at) => ({ handles: at })).wrong.length, 1);
   const warming = (at) => ({ live: ([31, 33, 33, 33, 44, 47][Math.floor(at / 17)] + (at % 7)) * MIB });
   t.strictSame(judge(warming, 102).wrong, []);
-  t.strictSame(judge(leaking, 20), { wrong: [], summary: 'not judged: that takes 240 s with no kill, and it had 57' });
+  t.strictSame(judge(leaking, 20), {
+    wrong: [],
+    summary: 'not judged: that takes 240 s with no kill (--seconds 480), and it had 57',
+  });
 });
