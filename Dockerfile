@@ -18,6 +18,7 @@ COPY manifests ./manifests
 # A number, so that the kubelet can verify runAsNonRoot.
 USER 1000:1000
 EXPOSE 9443 8080
-# Left alone, V8 lets the heap grow to four times what is in use, and keeps a large nursery besides.
-ENTRYPOINT ["node", "--heap-growing-percent=25", "--max-semi-space-size=4", "/app/dist/cli/main.js"]
+# Left alone, V8 lets the heap grow to four times what is in use, and keeps a large nursery, and spare memory
+# for each of its threads.
+ENTRYPOINT ["node", "--heap-growing-percent=15", "--max-semi-space-size=4", "--v8-pool-size=1", "/app/dist/cli/main.js"]
 CMD ["--help"]

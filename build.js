@@ -18,6 +18,9 @@ const { outputFiles } = await build({
   // node-fetch prefers Node's own URL anyway, and this one loads `punycode`, for which Node prints a warning.
   alias: { 'whatwg-url': 'node:url' },
   banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
+  // Node keeps the source in memory. Names stay, and lines stay short, for stack traces.
+  minifyWhitespace: true,
+  lineLimit: 160,
   write: false,
   logLevel: 'warning',
 });

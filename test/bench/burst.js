@@ -5,7 +5,7 @@ import { onStage } from './stage.js';
 
 const [CREATES, CLIENTS, ROUNDS] = [1000, 32, 3];
 
-export async function burstOn(stage, className) {
+async function burstOn(stage, className) {
   const objects = Array.from({ length: CREATES }, (_, at) => ONE_GROUP.added(at, className));
   const [stored, failures] = [[], []];
   const create = (at) =>

@@ -25,7 +25,7 @@ async function stream(stage, added, ms) {
   return times;
 }
 
-export async function measure(stage, layout, rounds = ROUNDS) {
+async function measure(stage, layout, rounds = ROUNDS) {
   const reviewSeconds = () => stage.metric(/^braid_review_duration_seconds_sum/);
   const [yes, writes, braid] = [[], [], []];
   const ofClass = (className, labels) => (at) => {
@@ -50,7 +50,7 @@ export async function measure(stage, layout, rounds = ROUNDS) {
   return { yes: spread(yes), writes: spread(writes), braid: spread(braid), reviewMs };
 }
 
-export function memoryOf(pid) {
+function memoryOf(pid) {
   const status = readFileSync(`/proc/${pid}/status`, 'utf8');
   const mib = (field) => (Number(new RegExp(`${field}:\\s*(\\d+)`).exec(status)[1]) * 1024) / MIB;
   return { now: mib('VmRSS'), peak: mib('VmHWM') };
