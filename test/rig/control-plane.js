@@ -34,7 +34,8 @@ function apiServerArgs({ state, etcdUrl, port, token, history }) {
 function jsonClient({ server, token, caFile }) {
   let agent;
   async function api(method, path, body, headers = {}) {
-    agent ??= new Agent({ keepAlive: true, ca: readFileSync(caFile) });
+    // An idle socket goes before the server closes it, which could be just as it is used again.
+    agent ??= new Agent({ keepAlive: true, timeout: 30_000, ca: readFileSync(caFile) });
     const patchType = Array.isArray(body) ? 'application/json-patch+json' : 'application/merge-patch+json';
     const payload = body === undefined ? '' : JSON.stringify(body);
     const all = {
