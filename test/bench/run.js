@@ -69,7 +69,9 @@ for (const name of parts) {
   const progress = (text) => console.error(`${name}: ${text}`);
   try {
     const part = await PARTS[name]();
-    rows.push(...(await part({ progress, plot: (series, size, ms) => points.push({ series, size, ms }) })));
+    const found = await part({ progress, plot: (series, size, ms) => points.push({ series, size, ms }) });
+    for (const { figure, result } of found) progress(`${figure}: ${result}`);
+    rows.push(...found);
   } catch (error) {
     // The other parts' figures took minutes, and are still good.
     console.error(error);
