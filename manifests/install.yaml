@@ -236,7 +236,7 @@ spec:
               memory: 1Gi
             requests:
               cpu: 100m
-              memory: 640Mi
+              memory: 384Mi
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

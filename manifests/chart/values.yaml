@@ -42,9 +42,9 @@ image:
   pullSecrets: []
 
 replicas: 2
-# For about 3,000 fragments. docs/install.md has the measurements.
+# For about 10,000 fragments. docs/performance.md has the measurements.
 resources:
-  requests: { cpu: 100m, memory: 640Mi }
+  requests: { cpu: 100m, memory: 384Mi }
   limits: { memory: 1Gi }
 nodeSelector: {}
 tolerations: []
