@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { MERGE } from '../../annotations/keys.ts';
 import { INGRESSES } from '../../kube/resources.ts';
 import { OUTPUT_LABEL } from '../../policy/objects.ts';
+import { oneStep } from '../../routing/steps.ts';
 import type { Outcome } from '../target.ts';
 import type { Manifest } from './model/compile.ts';
 import { isOurs, labelsOf } from './model/marks.ts';
@@ -61,12 +62,12 @@ export class Output {
 
   /** By server-side apply, so that what the other controller adds stays. A failure leaves the live one as it was. */
   async write(manifest: Manifest): Promise<void> {
-    const { client, signal, scope } = this.#place;
+    const { client, signal, scope, pace } = this.#place;
     // With its owners, it would be collected when the old sources go; with that annotation, ingress-merge would delete it.
     const adoption = { labels: labelsOf(scope), annotations: { [RESULT]: null }, ownerReferences: null };
     if (this.standing === 'adoptable') await this.#patch(adoption);
-    const wanted = marked(scope, manifest);
-    if (!isSubset(wanted, this.#live)) {
+    const wanted = await pace(oneStep(() => marked(scope, manifest)));
+    if (!(await pace(oneStep(() => isSubset(wanted, this.#live))))) {
       // The uid keeps this from taking over another Ingress that has come in its place.
       const object = { ...wanted, metadata: { ...wanted.metadata, uid: this.#live?.metadata.uid } };
       this.#live = liveSchema.parse(await client.apply(INGRESSES, this.#ref, object, { signal }));
