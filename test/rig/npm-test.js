@@ -27,7 +27,9 @@ try {
   process.exit(1);
 }
 
-const tap = spawn(process.execPath, [TAP, ...args], { stdio: 'inherit' });
+// An API server lives for one file, so it may trade memory for time.
+const env = { GOGC: '300', ...process.env };
+const tap = spawn(process.execPath, [TAP, ...args], { stdio: 'inherit', env });
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => tap.kill(signal));
 const [code] = await once(tap, 'exit');
 process.exitCode = code ?? 1;
