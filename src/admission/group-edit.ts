@@ -6,7 +6,7 @@ import { Worker } from 'node:worker_threads';
 import PQueue from 'p-queue';
 import type { Logger } from 'pino';
 import type { Cluster } from '../core/cluster.ts';
-import { UNCOUNTED } from '../core/merge/group-edit.ts';
+import { routingOf, UNCOUNTED } from '../core/merge/group-edit.ts';
 import type { Group } from '../group/group.ts';
 import type { Problem } from '../group/problems.ts';
 import { messageOf } from '../kube/errors.ts';
@@ -19,13 +19,10 @@ import type { WorkerMessage } from './group-edit-worker.ts';
  */
 const WORKER_URL = new URL('../../dist/cli/group-edit-worker.js', import.meta.url);
 
-/** The spec without the fields that no route depends on. */
-const routingSpec = ({ spec }: Group): object => ({ ...spec, contact: undefined, deletionPolicy: undefined });
-
 function canAffectRoutes(cluster: Cluster, edited: Group): boolean {
   const { name } = edited.metadata;
   const stored = cluster.group(name);
-  if (!stored?.status || isDeepStrictEqual(routingSpec(stored), routingSpec(edited))) return false;
+  if (!stored?.status || isDeepStrictEqual(routingOf(stored.spec), routingOf(edited.spec))) return false;
   return cluster.fragmentsOf(name).length > 0;
 }
 

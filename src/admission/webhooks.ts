@@ -1,18 +1,20 @@
 // The handlers of Braid's admission webhooks: two for Ingresses, one for IngressGroups and one for Pods.
 import type { Logger } from 'pino';
+import type { Verdict } from '../core/verdict/verdict.ts';
 import type { Findings } from '../group/problems.ts';
+import { groupChange, ingressChange } from './change-log.ts';
 import type { JudgeGroup } from './group-reviewer.ts';
 import {
-  type ReviewRequest,
+  allowWithGroupLabel,
+  allowWithPatch,
   changeOf,
   createsPod,
   groupChangeOf,
   refusal,
-  allowWithGroupLabel,
-  allowWithPatch,
+  type ReviewRequest,
   writesIngress,
 } from './review.ts';
-import { TryAgain, type Reviewer } from './reviewer.ts';
+import { type Reviewer, TryAgain } from './reviewer.ts';
 import { warningLines } from './warnings.ts';
 
 export type ReviewOutcome = 'allowed' | 'refused' | 'try_again' | 'error';
@@ -48,8 +50,8 @@ export function createWebhooks({ reviewer, judgeGroup, patchPod, log, metrics }:
   async function validate(request: ReviewRequest, review: { outcome: ReviewOutcome }) {
     const change = changeOf(request);
     const name = Array.isArray(change) ? request.name : change.object.metadata.name;
-    const result = Array.isArray(change)
-      ? { group: undefined, allowed: false, problems: change, warnings: [] }
+    const result: Verdict | TryAgain = Array.isArray(change)
+      ? { allowed: false, problems: change, warnings: [], claim: [], holders: [] }
       : await reviewer.judge(change).catch((error: unknown) => {
           if (error instanceof TryAgain) return error;
           throw error;
@@ -60,6 +62,9 @@ export function createWebhooks({ reviewer, judgeGroup, patchPod, log, metrics }:
       // This is sent as a refusal. kubectl would print a failed call, or any other status, below the whole patch.
       return refusal(request, name, [{ field: 'spec', code: 'TryAgain', message: result.advice }]);
     }
+    if (!Array.isArray(change) && result.allowed && result.group !== undefined) {
+      logAdmitted(request, name, result, ingressChange(change, result));
+    }
     return respond(request, review, name, result);
   }
 
@@ -67,7 +72,21 @@ export function createWebhooks({ reviewer, judgeGroup, patchPod, log, metrics }:
     const change = groupChangeOf(request);
     if (!change || !judgeGroup) return { allowed: true };
     const { name } = change.group.metadata;
-    return respond(request, review, name, { ...(await judgeGroup(change)), group: name });
+    const result = { ...(await judgeGroup(change)), group: name };
+    if (result.allowed) logAdmitted(request, name, result, groupChange(change));
+    return respond(request, review, name, result);
+  }
+
+  /** Logs who made a change. `what` is undefined for a write that changes nothing that Braid reads. */
+  function logAdmitted(
+    { kind: { kind }, namespace, operation, dryRun, userInfo }: ReviewRequest,
+    name: string,
+    { group, warnings }: Pick<Findings, 'warnings'> & { group?: string },
+    what: object | undefined,
+  ): void {
+    if (dryRun || !what) return;
+    const codes = [...new Set(warnings.map(({ code }) => code))];
+    log.info({ kind, namespace, name, group, operation, user: userInfo?.username, ...what, codes }, 'admitted');
   }
 
   /** Turns a verdict into the response, and counts and logs it. */

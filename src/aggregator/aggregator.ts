@@ -1,10 +1,12 @@
 // Decides when each group is reconciled, and when its endpoints are synced. Only the leader runs the aggregator.
 import { once } from 'node:events';
 import type { Logger } from 'pino';
-import type { Client } from '../kube/client.ts';
-import { hasStatus, messageOf } from '../kube/errors.ts';
 import { UNASSIGNED } from '../core/cluster.ts';
 import type { Target } from '../core/target/target.ts';
+import type { Client } from '../kube/client.ts';
+import { hasStatus, messageOf } from '../kube/errors.ts';
+import type { Install } from '../kube/install.ts';
+import { DepartureStore } from './departure-store.ts';
 import { type Run, WorkQueue } from './queue.ts';
 import { Reconciler, type ReconcilerOptions } from './reconciler.ts';
 import { Reporter } from './reporter.ts';
@@ -14,8 +16,9 @@ const DEBOUNCE_MS = 20;
 const MAX_RECONCILE_BACKOFF_MS = 60_000;
 const MAX_ENDPOINTS_BACKOFF_MS = 10_000;
 
-interface Options extends Omit<ReconcilerOptions, 'reporter' | 'target'> {
+interface Options extends Omit<ReconcilerOptions, 'reporter' | 'target' | 'departureStore'> {
   client: Client;
+  install: Install;
   log: Logger;
   resyncMs: number;
   metrics?: {
@@ -100,7 +103,12 @@ export class Aggregator {
     const target = this.#options.createTarget(signal);
     const reporter = new Reporter(client, log, metrics?.drifted);
     const term: Term = {
-      reconciler: new Reconciler({ ...this.#options, target, reporter }),
+      reconciler: new Reconciler({
+        ...this.#options,
+        target,
+        reporter,
+        departureStore: new DepartureStore(this.#options),
+      }),
       pendingSince: new Map(),
       reconciles: new WorkQueue({
         debounceMs: DEBOUNCE_MS,

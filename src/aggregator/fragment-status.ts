@@ -1,7 +1,7 @@
 // What each fragment's object should show after a reconcile.
-import { printable, shorten, type Problem } from '../group/problems.ts';
+import type { FragmentState, FragmentStatus, SourceObject } from '../core/source.ts';
 import type { Outcome } from '../core/target/target.ts';
-import type { FragmentStatus, SourceObject } from '../core/source.ts';
+import { type Code, printable, type Problem, shorten } from '../group/problems.ts';
 import { source } from '../registry.ts';
 
 /** An Event's message holds about this much. */
@@ -18,6 +18,7 @@ interface MergedObject {
   object: SourceObject;
   problems: Problem[];
   serving: boolean;
+  state: FragmentState;
 }
 
 /** Names a group's load balancer as what a fragment waits for. `reason` is that of the group's `Ready` condition. */
@@ -28,6 +29,14 @@ export const loadBalancerOf = (group: string, reason: string): string =>
 export const waitingMessage = (awaited: string): string =>
   shorten(printable(`No address yet: waiting for ${awaited}.`), MAX_MESSAGE_LENGTH);
 
+/** With these problems from its target, a fragment is still served as it is written. */
+const HARMLESS_CODES = new Set<Code>(['NearLimit', 'IgnoredAnnotation']);
+
+function stateAfter(merged: FragmentState, targetProblems: Problem[], isWaiting = false): FragmentState | null {
+  if (targetProblems.some(({ code }) => !HARMLESS_CODES.has(code))) return 'Failed';
+  return merged === 'Served' && isWaiting ? null : merged;
+}
+
 /** The status of each merged fragment after a successful apply. */
 export function fragmentStatuses(group: string, fragments: MergedObject[], outcome: Outcome): StatusUpdate[] {
   const targetProblems = new Map<string, Problem[]>();
@@ -36,13 +45,14 @@ export function fragmentStatuses(group: string, fragments: MergedObject[], outco
   }
   const loadBalancer = loadBalancerOf(group, outcome.notReady?.reason ?? 'Provisioning');
 
-  return fragments.map(({ key, object, problems, serving }) => {
+  return fragments.map(({ key, object, problems, serving, state }) => {
     // A fragment that waits keeps the address it has, because external-dns deletes the record of a blank address.
     const address = outcome.waiting.has(key) ? undefined : outcome.address;
     const status: FragmentStatus = {
       group,
       address: serving ? address : null,
       problems: [...problems, ...(targetProblems.get(key) ?? [])],
+      state: stateAfter(state, targetProblems.get(key) ?? [], address === undefined || outcome.pending?.has(key)),
     };
     const awaited = outcome.address ? outcome.waiting.get(key) : loadBalancer;
     const isWaiting = serving && awaited !== undefined && source.addresses(object).length === 0;

@@ -1,13 +1,35 @@
 // Works out what an IngressGroup's status should say, and the patch that makes it say so.
 import { isDeepStrictEqual } from 'node:util';
-import { FORMAT_VERSION, type GroupStatus } from '../group/status.ts';
-import { type Group, readyOf } from '../group/group.ts';
-import { printable, shorten } from '../group/problems.ts';
+import { unguardedId } from '../core/merge/unguarded.ts';
 import type { Outcome } from '../core/target/target.ts';
+import type { Group } from '../group/group.ts';
+import { listOf, printable, quote, shorten } from '../group/problems.ts';
+import { FORMAT_VERSION, type GroupStatus } from '../group/status.ts';
 
 /** The reason of the `Ready` condition after a reconcile has thrown. */
 export const RECONCILE_FAILED = 'ReconcileFailed';
+const WEIGHTS_RESOLVED = 'WeightsResolved';
 const MAX_MESSAGE_LENGTH = 1000;
+
+interface Finding {
+  holds: boolean;
+  reason: string;
+  message: string;
+}
+
+function conditionOf(group: Group, type: string, { holds, reason, message }: Finding, now: Date) {
+  const status = holds ? 'True' : 'False';
+  const before = group.status?.conditions?.find((each) => each.type === type);
+  const nowInSeconds = `${now.toISOString().slice(0, 19)}Z`;
+  return {
+    type,
+    status,
+    reason,
+    message: shorten(printable(message), MAX_MESSAGE_LENGTH),
+    lastTransitionTime: before?.status === status ? before.lastTransitionTime : nowInSeconds,
+    observedGeneration: group.metadata.generation,
+  } as const;
+}
 
 /** The group's status as it stands, with a new `Ready` condition. */
 export function withReady(
@@ -15,20 +37,18 @@ export function withReady(
   { ready, reason, message }: { ready: boolean; reason: string; message: string },
   now: Date,
 ): GroupStatus {
-  const status = ready ? 'True' : 'False';
-  const before = readyOf(group);
-  const observedGeneration = group.metadata.generation;
-  const nowInSeconds = `${now.toISOString().slice(0, 19)}Z`;
-  const condition = {
-    type: 'Ready',
-    status,
-    reason,
-    message: shorten(printable(message), MAX_MESSAGE_LENGTH),
-    lastTransitionTime: before?.status === status ? before.lastTransitionTime : nowInSeconds,
-    observedGeneration,
-  } as const;
+  const condition = conditionOf(group, 'Ready', { holds: ready, reason, message }, now);
   const others = group.status?.conditions?.filter(({ type }) => type !== 'Ready') ?? [];
-  return { ...group.status, observedGeneration, conditions: [condition, ...others] };
+  return { ...group.status, observedGeneration: group.metadata.generation, conditions: [condition, ...others] };
+}
+
+/** A weight for a cluster that is not on a shared ALB sends it nothing, and a misspelt name leaves the real one at 0. */
+function weightsFinding({ members, absent = [] }: NonNullable<GroupStatus['shared']>): Finding {
+  if (absent.length === 0) {
+    return { holds: true, reason: 'AllAreMembers', message: 'Each cluster that has a weight is on the load balancer.' };
+  }
+  const message = `spec.alb.shared.weights names ${listOf(absent.map(quote))}, and the clusters on the load balancer are ${listOf(members.map(({ cluster }) => quote(cluster)))}. Correct the name, or have that cluster join before it is given a share.`;
+  return { holds: false, reason: 'UnknownMember', message };
 }
 
 function readiness({ metadata, spec }: Group, fragments: number, { address, notReady }: Outcome) {
@@ -46,7 +66,9 @@ function readiness({ metadata, spec }: Group, fragments: number, { address, notR
 /** The group's status after a successful apply. `counts` comes from the merge. */
 export function appliedStatus(group: Group, counts: GroupStatus, outcome: Outcome, now: Date): GroupStatus {
   const ready = readiness(group, counts.fragments ?? 0, outcome);
-  const { observedGeneration, conditions, address: lastAddress } = withReady(group, ready, now);
+  const { observedGeneration, conditions = [], address: lastAddress } = withReady(group, ready, now);
+  const weights = outcome.shared ? [conditionOf(group, WEIGHTS_RESOLVED, weightsFinding(outcome.shared), now)] : [];
+  const unguarded = [...(counts.unguarded ?? []), ...(outcome.unguarded ?? []).map(unguardedId)];
   const address = outcome.address && ('ip' in outcome.address ? outcome.address.ip : outcome.address.hostname);
   const capacity = new Map<string, NonNullable<GroupStatus['capacity']>[number]>();
   for (const use of [...(counts.capacity ?? []), ...(outcome.capacity ?? [])]) {
@@ -58,7 +80,8 @@ export function appliedStatus(group: Group, counts: GroupStatus, outcome: Outcom
     capacity: [...capacity.values()],
     shared: outcome.shared,
     observedGeneration,
-    conditions,
+    conditions: [...conditions.filter(({ type }) => type !== WEIGHTS_RESOLVED), ...weights],
+    unguarded: unguarded.length > 0 ? [...new Set(unguarded)].toSorted() : undefined,
     address: address?.toLowerCase() ?? lastAddress,
   };
 }

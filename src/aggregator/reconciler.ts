@@ -1,19 +1,15 @@
 // One reconcile of a group: observe its load balancer, merge its fragments, apply the result and write the statuses.
-import { messageOf } from '../kube/errors.ts';
-import type { RouteOwners } from '../core/merge/definition.ts';
-import { type LiveFacts, type Merged, merge } from '../core/merge/merge.ts';
-import { routesByStatus } from '../core/merge/route-owners.ts';
-import { type Cluster, UNASSIGNED } from '../core/cluster.ts';
+import { UNASSIGNED } from '../core/cluster.ts';
+import { NAME_TAKEN, type Target } from '../core/target/target.ts';
 import { type Group, readyOf } from '../group/group.ts';
-import { type Route, backendsOf } from '../routing/route.ts';
-import { NAME_TAKEN, type SlicesOf, type Target } from '../core/target/target.ts';
-import { hasEndpoints } from './endpoints.ts';
+import { messageOf } from '../kube/errors.ts';
 import { fragmentStatuses, loadBalancerOf, waitingMessage } from './fragment-status.ts';
-import { appliedStatus, RECONCILE_FAILED, hasRoomChanged, withReady } from './group-status.ts';
+import { appliedStatus, hasRoomChanged, RECONCILE_FAILED, withReady } from './group-status.ts';
+import { keptRecheckMs, keptStatus } from './kept-status.ts';
+import { Merger, type MergerOptions } from './merger.ts';
 import type { Run } from './queue.ts';
 import type { Reporter } from './reporter.ts';
 import { shadowStatus } from './shadow-status.ts';
-import { showsAddressOf } from '../core/fragment.ts';
 
 const FINALIZER = 'ingressbraid.io/load-balancer';
 const REMOVAL_RECHECK_MS = 1000;
@@ -27,13 +23,12 @@ const NO_COUNTS = {
   leftOut: undefined,
   capacity: undefined,
   shadowed: undefined,
+  kept: undefined,
 };
 
-export interface ReconcilerOptions {
-  cluster: Cluster;
+export interface ReconcilerOptions extends MergerOptions {
   target: Target;
   reporter: Pick<Reporter, 'latest' | 'setFinalizers' | 'reportDrift' | 'writeFragmentStatuses' | 'writeGroupStatus'>;
-  slicesOf: SlicesOf;
   /** Resolves once the cluster holds every Ingress that was stored before the call. */
   confirmIngresses(signal: AbortSignal): Promise<void>;
 }
@@ -43,23 +38,16 @@ interface ReconcileRun extends Run {
   isAwaited: () => boolean;
 }
 
-interface LastMerge {
-  /** The group's uid. */
-  uid: string;
-  routes: Route[];
-  /** The Services (`namespace/name`) that need a ready endpoint before a route can take over from another. */
-  awaitedServices: Set<string>;
-}
-
 /** Brings one group's load balancer, and the statuses of the group and its fragments, in line with the cluster. */
 export class Reconciler {
   readonly #options: ReconcilerOptions;
   /** The uids of deleted groups that a fresh list has shown to be empty. */
   readonly #confirmedEmpty = new Set<string>();
-  readonly #lastMerges = new Map<string, LastMerge>();
+  readonly #merger: Merger;
 
   constructor(options: ReconcilerOptions) {
     this.#options = options;
+    this.#merger = new Merger(options);
   }
 
   /** Resolves to the delay after which to reconcile again, if something is under way. */
@@ -71,9 +59,10 @@ export class Reconciler {
     }
     const group = reporter.latest(name, cluster.group(name));
     if (!group) {
-      this.#lastMerges.delete(name);
+      this.#merger.forget(name);
       return undefined;
     }
+    await this.#merger.load(group, run.signal);
     const { deletionTimestamp, finalizers, uid } = group.metadata;
     if (!finalizers.includes(FINALIZER)) {
       // A deleted object takes no new finalizer, so nothing would clean up a load balancer that was created now.
@@ -88,39 +77,19 @@ export class Reconciler {
 
   /** Whether a change to this Service's endpoints could let one of the group's routes take over. */
   awaitsEndpoints(group: string, service: string): boolean {
-    return this.#lastMerges.get(group)?.awaitedServices.has(service) ?? false;
+    return this.#merger.awaitsEndpoints(group, service);
   }
 
   /** Writes the statuses of the objects that have no group, and of those that have gone to another class. */
   async #reportUnassigned(signal: AbortSignal): Promise<void> {
     const { cluster, reporter } = this.#options;
     // An unassigned object keeps its address: its group may have been deleted by force, with the load balancer serving.
-    const unassigned = cluster.unassigned().map(({ object, problem }) => ({ object, status: { problems: [problem] } }));
+    const unassigned = cluster
+      .unassigned()
+      .map(({ object, problem }) => ({ object, status: { problems: [problem], state: 'Failed' as const } }));
     const cleared = { group: null, address: null, problems: [] };
     const departed = cluster.departed().map((object) => ({ object, status: cleared }));
     await reporter.writeFragmentStatuses([...unassigned, ...departed], signal);
-  }
-
-  #liveFacts(group: Group, routeOwners: RouteOwners): LiveFacts {
-    const { cluster, slicesOf } = this.#options;
-    const { name, uid } = group.metadata;
-    const last = this.#lastMerges.get(name);
-    // The routes' owners are recorded on the rules, so that record is lost if somebody deletes them or their listener.
-    // The last merge then tells which routes were served or, after a restart, the fragments' addresses do.
-    const fromStatus = () =>
-      routeOwners.size === 0 ? routesByStatus(cluster, name, (fragment) => showsAddressOf(group, fragment)) : [];
-    return {
-      lastServed: last?.uid === uid ? last.routes : fromStatus(),
-      isReady: (route) => hasEndpoints(route, cluster, slicesOf),
-    };
-  }
-
-  #remember({ metadata: { name, uid } }: Group, { definition, candidates }: Merged): void {
-    const waiting = candidates
-      .filter(({ awaitsEndpoints }) => awaitsEndpoints)
-      .flatMap(({ route }) => backendsOf(route));
-    const awaitedServices = new Set(waiting.map(({ namespace, service }) => `${namespace}/${service}`));
-    this.#lastMerges.set(name, { uid, routes: definition.routes, awaitedServices });
   }
 
   async #serve(group: Group, { resync, signal, isAwaited }: ReconcileRun): Promise<number | undefined> {
@@ -131,17 +100,22 @@ export class Reconciler {
       signal.throwIfAborted();
       // The spec has changed since the observation began, and that change has queued the group again.
       if (!this.#isCurrent(group)) return undefined;
-      const merged = merge(cluster, name, observation.routeOwners, this.#liveFacts(group, observation.routeOwners));
-      this.#remember(group, merged);
-      signal.throwIfAborted();
+      const merged = this.#merger.merge(group, observation.routeOwners);
       // The objects are taken now, so that the status of one version is never written on a newer one.
       const fragments = cluster.withObjects(merged.fragments.filter(({ shadowed }) => !shadowed));
+      await this.#merger.save(group, signal);
+      signal.throwIfAborted();
       return { merged, fragments, outcome: await observation.apply(merged.definition) };
     });
     if (!applied) return undefined;
     const { merged, fragments, outcome } = applied;
     await reporter.reportDrift(group, outcome.drift, signal);
-    const counts = { ...merged.status, shadowed: shadowStatus(group, merged.fragments, outcome) };
+    const canTakeOver = this.#merger.noteHealth(group, outcome);
+    const counts = {
+      ...merged.status,
+      shadowed: shadowStatus(group, merged.fragments, outcome),
+      kept: keptStatus(merged.kept),
+    };
     const status = appliedStatus(group, counts, outcome, new Date());
     try {
       await reporter.writeFragmentStatuses(fragmentStatuses(name, fragments, outcome), signal);
@@ -154,6 +128,10 @@ export class Reconciler {
       hasRoomChanged(group, status) ? ROOM_CHANGED_RECHECK_MS : Infinity,
       // No watch reports that the load balancer has begun to serve the route for which a closure waits.
       merged.isProvisional ? PROVISIONAL_RECHECK_MS : Infinity,
+      keptRecheckMs(merged.kept, this.#merger.now()),
+      canTakeOver ? 0 : Infinity,
+      // A deleted group may have stayed only to find that it has no route to keep.
+      group.metadata.deletionTimestamp && status.fragments === 0 && !status.kept ? REMOVAL_RECHECK_MS : Infinity,
     );
     return delayMs === Infinity ? undefined : delayMs;
   }
@@ -180,13 +158,14 @@ export class Reconciler {
   }
 
   /**
-   * Whether a deleted group must stay for its fragments, shadowed ones included. A group need not stay if it has never
+   * Whether a deleted group must stay for its fragments, shadowed ones included, or for its kept routes. A group need not stay if it has never
    * served them because its load balancer's name was taken.
    */
   #isInUse(group: Group): boolean {
     const reason = readyOf(group)?.reason;
     const neverServed = group.status?.address === undefined && (reason === NAME_TAKEN || reason === DELETING.reason);
-    return !neverServed && this.#options.cluster.fragmentsOf(group.metadata.name).length > 0;
+    const hasFragments = this.#options.cluster.fragmentsOf(group.metadata.name).length > 0;
+    return !neverServed && (hasFragments || this.#merger.mayKeepRoutes(group));
   }
 
   #isCurrent({ metadata: { name, uid, generation } }: Group): boolean {

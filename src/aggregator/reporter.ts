@@ -1,16 +1,16 @@
 // The aggregator's own writes to Kubernetes: statuses, finalizers and Events.
 import type { Logger } from 'pino';
-import type { Client } from '../kube/client.ts';
-import { hasStatus, messageOf } from '../kube/errors.ts';
-import { EVENTS, GROUPS, isAtLeast, cacheKeyOf, type Resource } from '../kube/resources.ts';
-import type { GroupStatus } from '../group/status.ts';
+import type { FragmentStatus, SourceObject } from '../core/source.ts';
 import { type Group, readyOf } from '../group/group.ts';
 import { printable, shorten } from '../group/problems.ts';
+import type { GroupStatus } from '../group/status.ts';
+import type { Client } from '../kube/client.ts';
+import { hasStatus, messageOf } from '../kube/errors.ts';
+import { cacheKeyOf, EVENTS, GROUPS, isAtLeast, type Resource } from '../kube/resources.ts';
+import { groupSchema, source } from '../registry.ts';
 import { digest } from '../routing/digest.ts';
 import type { StatusUpdate } from './fragment-status.ts';
 import { RECONCILE_FAILED, statusPatch } from './group-status.ts';
-import { groupSchema, source } from '../registry.ts';
-import type { FragmentStatus, SourceObject } from '../core/source.ts';
 
 const WRITES_AT_ONCE = 8;
 const MAX_DRIFT_LOGGED = 50;
@@ -106,10 +106,10 @@ export class Reporter {
       await this.#client.patch(source.resource, { namespace, name, subresource: 'status' }, write.patch, { signal });
     } catch (error) {
       if (hasStatus(error, 404)) return;
-      if (!hasStatus(error, 422) || !write.patch.metadata.annotations) throw error;
+      if (!hasStatus(error, 422) || !write.patch.metadata.annotations || status.problems === undefined) throw error;
       // The object's own annotations leave no room for the problem annotation, but it must still get its address.
       this.#log.warn({ fragment: cacheKeyOf({ namespace, name }), error: messageOf(error) }, 'cannot show a problem');
-      await this.#writeFragmentStatus(object, { ...status, problems: undefined }, signal);
+      await this.#writeFragmentStatus(object, { ...status, problems: undefined, state: undefined }, signal);
       return;
     }
     for (const event of write.news) await this.#recordEvent(source.resource, object.metadata, event, signal);

@@ -7,6 +7,7 @@ import type { Certificates } from '../core/verdict/tls.ts';
 import { type Verdict, verdict } from '../core/verdict/verdict.ts';
 import type { Group } from '../group/group.ts';
 import { GROUP_LABEL } from '../group/keys.ts';
+import { type Problem, problemIdentity } from '../group/problems.ts';
 import type { Ingress } from '../kube/ingress.ts';
 import { immutableChange, profileOf } from '../registry.ts';
 import { keyOf } from '../routing/route.ts';
@@ -40,7 +41,10 @@ export const isSkipped = ({ allowed, group }: IngressResult): boolean => allowed
 /** An Ingress from a file gets a creation time after this, so that it is newer than every live one. */
 const AFTER_ALL_LIVE = Date.UTC(9000);
 
-const withClass = (ingress: Ingress, ingressClassName: string | undefined): Ingress =>
+/** Each retry admits at least one more link of a chain of Ingresses that pass routes on. */
+const MAX_RETRIES = 10;
+
+export const withClass = (ingress: Ingress, ingressClassName: string | undefined): Ingress =>
   classOf(ingress) ? ingress : { ...ingress, spec: { ...ingress.spec, ingressClassName } };
 
 function admitOne(cluster: Cluster<Ingress>, written: Ingress, serial: number, certificates: Certificates): Verdict {
@@ -79,14 +83,15 @@ function overlay(manifests: Manifests, live: ClusterObjects, groups: Group[]): C
 /**
  * Puts the groups, Namespaces and Services in place, over what is `live`, and then admits the Ingresses in order. A
  * refused Ingress holds no route. A refused edit of a group leaves the live group as it is. With no cluster, a refused
- * group is still used, or all its Ingresses would be refused too.
+ * group is still used, or all its Ingresses would be refused too. With `inAnyOrder`, a refused Ingress is tried again
+ * after the others, as a GitOps controller would.
  */
-export function admitAll(manifests: Manifests, live?: ClusterObjects): Admission {
+export function admitAll(manifests: Manifests, live?: ClusterObjects, { inAnyOrder = false } = {}): Admission {
   const written = manifests.ingresses.map((one) => ({
     ...one,
     ingress: withClass(one.ingress, manifests.defaultClass),
   }));
-  const inferred = !live && manifests.groups.length === 0;
+  const inferred = live ? live.areGroupsInferred === true : manifests.groups.length === 0;
   const { stored, results: groupResults } = admitGroups(manifests, live?.groups);
   const objects = live
     ? overlay(manifests, live, stored)
@@ -101,12 +106,20 @@ export function admitAll(manifests: Manifests, live?: ClusterObjects): Admission
     { ...objects, groups },
     inferred ? { profileOf: (group) => withoutLimits(profileOf(group)) } : {},
   );
-  const results = written.map((one, serial) => {
+  function resultOf(one: WrittenIngress, serial: number): IngressResult {
     const outcome = admitOne(cluster, one.ingress, serial, manifests.certificates);
     // A group that was inferred from a misspelt class does not make that class right.
     const warnings = [...misspeltClass(one.ingress, inferred ? [] : groups), ...outcome.warnings];
     return { ...one, ...outcome, warnings };
-  });
+  }
+
+  const results = written.map(resultOf);
+  const lastVersions = new Map(written.map((one, serial) => [keyOf(one.ingress.metadata), { one, serial }]));
+  for (let retry = 0; retry < (inAnyOrder ? MAX_RETRIES : 0); retry++) {
+    const refused = [...lastVersions.values()].filter(({ serial }) => !results[serial]?.allowed);
+    for (const { one, serial } of refused) results[serial] = resultOf(one, serial);
+    if (refused.every(({ serial }) => !results[serial]?.allowed)) break;
+  }
   return { cluster, groups, inferred, results, groupResults };
 }
 
@@ -152,4 +165,27 @@ export function withEditWarnings(results: GroupResult[], live: ClusterObjects): 
     const effects = editWarnings(cluster, result.written, { profileOf, assumeServices: !live.services });
     return { ...result, warnings: [...effects, ...result.warnings] };
   });
+}
+
+/** Drops the warnings that the deployed objects have already, so that what remains is about the change. */
+export function withoutKnownWarnings(admission: Admission, deployed: ClusterObjects): Admission {
+  const cluster = clusterOf(deployed);
+  const groups = cluster.groups();
+  function without<Result extends { warnings: Problem[] }>(result: Result, known: Problem[]): Result {
+    const identities = new Set(known.map(problemIdentity));
+    return { ...result, warnings: result.warnings.filter((each) => !identities.has(problemIdentity(each))) };
+  }
+  const results = admission.results.map((result) => {
+    const stored = result.warnings.length > 0 ? cluster.object(keyOf(result.ingress.metadata)) : undefined;
+    if (!stored) return result;
+    return without(result, [
+      ...misspeltClass(stored, groups),
+      ...verdict(cluster, { object: stored, stored }).warnings,
+    ]);
+  });
+  const groupResults = admission.groupResults.map((result) => {
+    const stored = cluster.group(result.written.metadata.name);
+    return stored ? without(result, groupVerdict({ group: stored, stored, groups, profileOf }).warnings) : result;
+  });
+  return { ...admission, results, groupResults };
 }

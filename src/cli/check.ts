@@ -1,21 +1,23 @@
 // `braid check`: admits the objects in files, and prints each verdict as text, as JSON or for GitHub.
 import { Command } from 'commander';
-import { type Problem, pluralize, formatProblem, listOf, quote } from '../group/problems.ts';
+import { formatProblem, listOf, pluralize, type Problem, quote } from '../group/problems.ts';
 import { keyOf } from '../routing/route.ts';
 import { classOf } from '../sources/ingress/membership.ts';
 import {
   type Admission,
-  type GroupResult,
-  type IngressResult,
   admitAll,
+  type GroupResult,
   hasFindings,
+  type IngressResult,
   isAllAdmitted,
   isSkipped,
   withEditWarnings,
+  withoutKnownWarnings,
 } from './admit.ts';
+import { type InputOptions, readInput } from './deployed.ts';
 import { describePlace } from './input/error.ts';
-import { type InputOptions, readInput, withKubeOptions } from './live.ts';
-import { PATHS, examples, namespaceOption, outputOption } from './options.ts';
+import { withKubeOptions } from './live.ts';
+import { baseOption, examples, excludeOption, namespaceOption, outputOption, PATHS, pruneOption } from './options.ts';
 import { EXIT_CODE, type Line, printJson, printLines, warn } from './terminal.ts';
 
 /** Summarises who conflicts with whom, and which routes can get no request. */
@@ -140,13 +142,20 @@ const groupResultJson = ({ written: { metadata }, allowed, problems, warnings }:
   warnings,
 });
 
-async function check(paths: string[], options: InputOptions & { output: string }, command: Command): Promise<void> {
+interface Options extends InputOptions {
+  output: string;
+  strict?: boolean;
+}
+
+async function check(paths: string[], options: Options, command: Command): Promise<void> {
   const { output } = options;
-  const { manifests, live } = await readInput(paths, options, command);
-  const admission = admitAll(manifests, live);
-  if (live) admission.groupResults = withEditWarnings(admission.groupResults, live);
+  const { manifests, live, remaining } = await readInput(paths, options, command);
+  let admission = admitAll(manifests, remaining, { inAnyOrder: options.base !== undefined });
+  if (remaining) admission.groupResults = withEditWarnings(admission.groupResults, remaining);
+  if (live && options.base) admission = withoutKnownWarnings(admission, live);
   const { results, groupResults } = admission;
-  process.exitCode = isAllAdmitted(admission) ? EXIT_CODE.ok : EXIT_CODE.refused;
+  const failsForWarnings = options.strict && [...results, ...groupResults].some(({ warnings }) => warnings.length > 0);
+  process.exitCode = isAllAdmitted(admission) && !failsForWarnings ? EXIT_CODE.ok : EXIT_CODE.refused;
   // An empty input often means that the command before the pipe has failed.
   if (results.length === 0) warn('the input has no Ingress');
   // Groups come last, so that an Ingress's place in the list is its place in the input.
@@ -163,12 +172,17 @@ export const checkCommand = (): Command =>
     .argument('<path...>', PATHS)
     .addOption(namespaceOption())
     .option('--cluster', 'judge the files against what is live; writes nothing')
+    .addOption(baseOption())
+    .addOption(pruneOption())
+    .addOption(excludeOption())
+    .option('--strict', 'exit with 1 for a warning too')
     .addOption(outputOption(['text', 'json', 'github']))
     .addHelpText(
       'after',
       examples(
         'braid check platform/group.yaml teams/',
         'braid check --cluster -o github teams/shop/',
+        'braid check --base ../main --prune --strict --exclude charts .',
         'helm template shop ./chart | braid check group.yaml - -n shop',
         'kubectl get ingress -A -o yaml | braid check -',
       ),

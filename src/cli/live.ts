@@ -7,14 +7,13 @@ import type { Group } from '../group/group.ts';
 import type { Client } from '../kube/client.ts';
 import { hasStatus, messageOf } from '../kube/errors.ts';
 import { type Ingress, ingressSchema } from '../kube/ingress.ts';
-import { type Namespace, type Service, namespaceSchema } from '../kube/objects.ts';
+import { type Namespace, namespaceSchema, type Service } from '../kube/objects.ts';
 import { GROUPS, INGRESSES, NAMESPACES, type Resource, SERVICES } from '../kube/resources.ts';
 import { groupSchema, profileOf } from '../registry.ts';
 import { keyOf } from '../routing/route.ts';
 import { cachedServiceSchema } from '../sources/ingress/cached.ts';
 import { ingressSource } from '../sources/ingress/source.ts';
 import { InputError } from './input/error.ts';
-import { type Manifests, readManifests } from './input/manifests.ts';
 
 export interface KubeOptions {
   kubeconfig?: string;
@@ -31,8 +30,8 @@ export interface ClusterSession {
   client: Client;
   /** The namespace of the kubeconfig's context, if it has one. */
   namespace: string | undefined;
-  /** Lists a kind in all namespaces. Returns undefined if the user may not list it, or the cluster has no such kind. */
-  list<T>(resource: Resource, schema: z.ZodType<T>): Promise<T[] | undefined>;
+  /** Lists a kind in one namespace, or else in all. Returns undefined if the user may not list it, or the cluster has no such kind. */
+  list<T>(resource: Resource, schema: z.ZodType<T>, namespace?: string): Promise<T[] | undefined>;
 }
 
 /** Connects to the cluster, runs `work`, and closes the connection. */
@@ -51,10 +50,15 @@ export async function inCluster<T>(
     throw new InputError(`cannot use the kubeconfig: ${messageOf(error).split('\n')[0]}`);
   }
   const client = new Client(connection);
-  async function list<Item>(resource: Resource, schema: z.ZodType<Item>): Promise<Item[] | undefined> {
+  async function list<Item>(
+    resource: Resource,
+    schema: z.ZodType<Item>,
+    namespace?: string,
+  ): Promise<Item[] | undefined> {
     const all: Item[] = [];
     try {
-      for await (const { items } of client.list(resource)) all.push(...items.map((item) => schema.parse(item)));
+      for await (const { items } of client.list(resource, { namespace }))
+        all.push(...items.map((item) => schema.parse(item)));
     } catch (error) {
       if (hasStatus(error, 403, 404)) return undefined;
       throw new InputError(`cannot list ${resource.plural}: ${messageOf(error)}`);
@@ -74,7 +78,12 @@ export interface ClusterObjects {
   /** The Services, or undefined if they could not be read. Every Service is then taken to exist. */
   services: Service[] | undefined;
   ingresses: Ingress[];
+  /** Set if these come from files with no IngressGroup, so that `groups` were inferred from the Ingresses. */
+  areGroupsInferred?: boolean;
 }
+
+/** The user may not list some kind that a picture of the whole cluster needs. */
+export class CannotList extends InputError {}
 
 export async function readObjects(session: ClusterSession): Promise<ClusterObjects> {
   const [groups, namespaces, services, ingresses] = await Promise.all([
@@ -85,7 +94,7 @@ export async function readObjects(session: ClusterSession): Promise<ClusterObjec
   ]);
   if (!groups || !namespaces || !ingresses) {
     const kind = groups ? (namespaces ? 'Ingresses in all namespaces' : 'Namespaces') : 'IngressGroups';
-    throw new InputError(
+    throw new CannotList(
       `cannot list ${kind}. Check that Braid is installed, and ask for the ClusterRole braid:viewer`,
     );
   }
@@ -104,22 +113,4 @@ export function clusterOf(
   for (const service of services ?? []) cluster.setService(keyOf(service.metadata), service);
   for (const ingress of ingresses) cluster.setObject(keyOf(ingress.metadata), ingress);
   return cluster;
-}
-
-export interface InputOptions extends KubeOptions {
-  namespace: string;
-  cluster?: boolean;
-}
-
-/** Reads the files, and with `--cluster` what is live. Objects with no namespace then take the context's, as in kubectl. */
-export async function readInput(
-  paths: string[],
-  options: InputOptions,
-  command: Command,
-): Promise<{ manifests: Manifests; live?: ClusterObjects }> {
-  if (!options.cluster) return { manifests: await readManifests(paths, options.namespace) };
-  return inCluster(options, async (session) => {
-    const namespace = command.getOptionValueSource('namespace') === 'default' ? session.namespace : undefined;
-    return { manifests: await readManifests(paths, namespace ?? options.namespace), live: await readObjects(session) };
-  });
 }

@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import { z } from 'zod';
+import { auditCommand } from './audit/command.ts';
 import { checkCommand } from './check.ts';
 import { evictCommand } from './evict.ts';
 import { importCommand } from './import/command.ts';
@@ -11,15 +12,17 @@ import { InputError } from './input/error.ts';
 import { manifestsCommand } from './manifests.ts';
 import { examples } from './options.ts';
 import { planCommand } from './plan/command.ts';
+import { readyCommand } from './ready.ts';
 import { routeCommand } from './route/command.ts';
 import { serveCommand } from './serve/command.ts';
 import { statusCommand } from './status/command.ts';
 import { EXIT_CODE, printLines } from './terminal.ts';
+import { waitCommand } from './wait.ts';
 
 const EXIT_CODE_HELP = `
 Exit codes:
   0  fine
-  1  something is refused, or no route matches
+  1  something is refused or not ready, or no route matches
   2  the call or the input is wrong`;
 
 function fail(error: unknown): void {
@@ -63,6 +66,9 @@ async function main(): Promise<void> {
     routeCommand(),
     planCommand(),
     statusCommand(),
+    auditCommand(),
+    waitCommand(),
+    readyCommand(),
     importCommand(),
     evictCommand(),
     manifestsCommand(),

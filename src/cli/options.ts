@@ -21,4 +21,20 @@ export const namespaceOption = (): Option =>
 export const outputOption = (formats = ['text', 'json']): Option =>
   new Option('-o, --output <format>', 'the output format').choices(formats).default(formats[0]);
 
+function collect(value: string, earlier: string[] = []): string[] {
+  if (value === '') throw new InvalidArgumentError('It must not be empty.');
+  return [...earlier, value];
+}
+
+export const excludeOption = (): Option =>
+  new Option('--exclude <glob>', 'files and folders to pass over; may be repeated').argParser(collect);
+
+export const baseOption = (): Option =>
+  new Option('--base <path>', 'files that hold what is deployed, in place of --cluster; may be repeated')
+    .argParser(collect)
+    .conflicts('cluster');
+
+export const pruneOption = (): Option =>
+  new Option('--prune', 'take deployed Ingresses that the files lack as deleted; with -n, only in that namespace');
+
 export const examples = (...lines: string[]): string => `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;

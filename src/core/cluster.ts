@@ -4,13 +4,14 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Group } from '../group/group.ts';
 import type { Problem } from '../group/problems.ts';
 import type { Namespace, Service } from '../kube/objects.ts';
+import { coveringHosts, type Host } from '../routing/host.ts';
 import type { Fragment } from './fragment.ts';
 import { GroupIndex } from './group-index.ts';
-import { type Host, coveringHosts } from '../routing/host.ts';
 import { GroupsByHost } from './groups-by-host.ts';
+import { Keepers } from './keepers.ts';
 import { Multimap } from './multimap.ts';
 import { policyOf } from './policy.ts';
-import { PreparedGroup, hasSameSpec } from './prepared-group.ts';
+import { hasSameSpec, PreparedGroup } from './prepared-group.ts';
 import type { Profile } from './profile.ts';
 import type { Lister, Source, SourceObject } from './source.ts';
 
@@ -64,7 +65,10 @@ export class Cluster<T extends SourceObject = SourceObject> implements Lister {
   /** The groups with a route that is left out as `HostTaken`. A change in any other group could free that route. */
   readonly #waitingForHosts = new Set<string>();
 
+  readonly #keepers = new Keepers();
   #prepared: PreparedGroup<T> | undefined;
+  /** The result of `namespaceNames`, until a namespace comes, goes or is labelled. */
+  #namespaceNames: ReadonlySet<string> | undefined;
 
   constructor(options: ClusterOptions<T>) {
     this.source = options.source;
@@ -99,24 +103,34 @@ export class Cluster<T extends SourceObject = SourceObject> implements Lister {
     if (before) this.#groupsByClass.get(before.spec.ingressClassName)?.delete(name);
     const changed = isOurs ? this.#swapIn(group, earlier) : this.#deleteGroup(name);
     // Followers go where the fragments of their host are, so they are placed again once those have been.
-    return [...new Set([name, ...changed, ...this.#place(this.#followersByNamespace.values())])];
+    return [
+      ...new Set([name, ...changed, ...this.#place(this.#followersByNamespace.values()), ...this.#keepers.all()]),
+    ];
   }
 
   setNamespace(name: string, namespace: Namespace | undefined): string[] {
     const labelsBefore = this.labelsOf(name);
-    replace(this.#namespaces, name, namespace);
-    if (isDeepStrictEqual(labelsBefore, this.labelsOf(name))) return [];
-    return this.#place([...this.#keysByNamespace.get(name), ...this.#followersByNamespace.get(name)]);
+    const existed = replace(this.#namespaces, name, namespace) !== undefined;
+    const hasSameLabels = isDeepStrictEqual(labelsBefore, this.labelsOf(name));
+    if (hasSameLabels && existed === (namespace !== undefined)) return [];
+    this.#namespaceNames = undefined;
+    // A group's status lists the reservations that name no namespace.
+    const reserving = [...this.#groups]
+      .filter(([, { policy }]) => policy.reservations.entries.length > 0)
+      .map(([groupName]) => groupName);
+    const keys = hasSameLabels ? [] : [...this.#keysByNamespace.get(name), ...this.#followersByNamespace.get(name)];
+    return [...new Set([...this.#place(keys), ...reserving])];
   }
 
   setService(key: string, service: Service | undefined): string[] {
     const before = replace(this.#services, key, service);
     const users = this.#keysByService.get(key);
     const routingOf = (version: Service | undefined): unknown => [version?.metadata.annotations, version?.spec];
-    if (users.length === 0 && !this.#prepared) return [];
+    const keepers = this.#keepers.ofService(key);
+    if (users.length + keepers.length === 0 && !this.#prepared) return [];
     if (isDeepStrictEqual(routingOf(before), routingOf(service))) return [];
     this.#prepared?.serviceChanged(key);
-    return this.#place(users);
+    return [...new Set([...this.#place(users), ...keepers])];
   }
 
   setObject(key: string, object: T | undefined): string[] {
@@ -127,6 +141,11 @@ export class Cluster<T extends SourceObject = SourceObject> implements Lister {
     if (object && this.source.followsNamespace(object)) this.#followersByNamespace.add(namespace, key);
     else this.#followersByNamespace.delete(namespace, key);
     return this.#place([key, ...this.#followersByNamespace.get(namespace)]);
+  }
+
+  /** Records the fragments that a group still serves although they have left it, so that a change to one reaches it. */
+  setKept(group: string, fragments: Fragment[]): void {
+    this.#keepers.set(group, fragments);
   }
 
   group(name: string): Group | undefined {
@@ -155,7 +174,8 @@ export class Cluster<T extends SourceObject = SourceObject> implements Lister {
 
   /** The names of the groups that have a route to this Service. */
   groupsUsing(service: string): string[] {
-    return [...new Set(this.#keysByService.get(service).flatMap((key) => this.#members.get(key)?.groupName ?? []))];
+    const members = this.#keysByService.get(service).flatMap((key) => this.groupNameOf(key) ?? []);
+    return [...new Set([...members, ...this.#keepers.ofService(service)])];
   }
 
   watches(namespace: string): boolean {
@@ -164,6 +184,11 @@ export class Cluster<T extends SourceObject = SourceObject> implements Lister {
 
   namespace(name: string): Namespace | undefined {
     return this.#namespaces.get(name);
+  }
+
+  /** The result is the same object for as long as no namespace comes, goes or gets other labels. */
+  namespaceNames(): ReadonlySet<string> {
+    return (this.#namespaceNames ??= new Set(this.#namespaces.keys()));
   }
 
   labelsOf(namespace: string): Record<string, string> {
@@ -194,6 +219,10 @@ export class Cluster<T extends SourceObject = SourceObject> implements Lister {
     return this.#members.get(key)?.fragment;
   }
 
+  groupNameOf(key: string): string | undefined {
+    return this.#members.get(key)?.groupName;
+  }
+
   fragmentsOf(group: string): Fragment[] {
     return this.#groups.get(group)?.fragments() ?? [];
   }
@@ -214,8 +243,10 @@ export class Cluster<T extends SourceObject = SourceObject> implements Lister {
   }
 
   #newPreparation(group: Group): PreparedGroup<T> {
-    const groupIndex = new GroupIndex(policyOf(group, this.#options.profileOf(group)));
-    const groupNameOf = (key: string) => this.#members.get(key)?.groupName;
+    const groupIndex = new GroupIndex(
+      policyOf(group, this.#options.profileOf(group), (namespace) => this.labelsOf(namespace)),
+    );
+    const groupNameOf = (key: string) => this.groupNameOf(key);
     return new PreparedGroup({ source: this.source, lister: this, objects: this.#objects, groupNameOf }, groupIndex);
   }
 
@@ -262,6 +293,7 @@ export class Cluster<T extends SourceObject = SourceObject> implements Lister {
       this.#prepared?.objectChanged(key);
       changed.add(this.#remove(key));
       changed.add(this.#add(key));
+      for (const keeper of this.#keepers.ofObject(key)) changed.add(keeper);
     }
     const names = [...changed].filter((name) => name !== undefined);
     return names.length > 0 ? [...new Set([...names, ...this.#waitingForHosts])] : [];

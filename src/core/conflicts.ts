@@ -3,10 +3,9 @@
 import type { Meter } from '../routing/meter.ts';
 import type { Search } from '../routing/path-index.ts';
 import type { RouteIndex } from '../routing/route-index.ts';
-import { type RouteClaim, isSameRoute } from '../routing/route.ts';
+import { isSameRoute, type RouteClaim } from '../routing/route.ts';
 import type { Policy } from './policy.ts';
-import { type Reservation, governingReservation } from './reservations.ts';
-import { type ConflictCode, type ClashOptions, type Conflict, conflictCodeOf } from './sharing.ts';
+import { type ClashOptions, type Conflict, type ConflictCode, conflictCodeOf } from './sharing.ts';
 
 /** Searches one index, which must not change meanwhile. Once the meter in `options` is spent, it finds nothing more. */
 export class ConflictFinder {
@@ -14,9 +13,9 @@ export class ConflictFinder {
   readonly #index: RouteIndex<RouteClaim>;
   readonly #meter: Meter | undefined;
   readonly #options: ClashOptions;
-  readonly #reservationByRoute = new Map<RouteClaim, Reservation | undefined>();
+  readonly #reservationByRoute = new Map<RouteClaim, string>();
   /** Remembers, under `sharing: Host`, that a host is free for a namespace under these reservations. */
-  readonly #freeHosts = new Map<string, Set<Reservation | undefined>>();
+  readonly #freeHosts = new Map<string, Set<string>>();
 
   constructor(policy: Policy, index: RouteIndex<RouteClaim>, options: ClashOptions = {}) {
     this.#policy = policy;
@@ -106,9 +105,10 @@ export class ConflictFinder {
     return code && { code, holder };
   }
 
-  #reservationOf(route: RouteClaim): Reservation | undefined {
-    if (!this.#reservationByRoute.has(route))
-      this.#reservationByRoute.set(route, governingReservation(this.#policy.reservations, route.match));
-    return this.#reservationByRoute.get(route);
+  /** The id of the reservation that governs the route, or the empty string if none does. */
+  #reservationOf(route: RouteClaim): string {
+    const id = this.#reservationByRoute.get(route) ?? this.#policy.reservations.governing(route.match)?.id ?? '';
+    this.#reservationByRoute.set(route, id);
+    return id;
   }
 }

@@ -1,16 +1,15 @@
 // DNS has one record for a host, whichever groups serve it. So a fragment that would have that record point at its own
 // load balancer, or at any address that it likes, can take another namespace's requests with no conflict of routes.
-import type { Cluster } from './cluster.ts';
-import { type Host, coveringWildcard } from '../routing/host.ts';
-import { CATCH_ALL } from '../routing/path.ts';
-import { type RouteClaim, keyOf } from '../routing/route.ts';
-import type { GroupIndex } from './group-index.ts';
-import { contactOf, hostField, describeGroup } from './messages.ts';
-import { type Problem, problem } from '../group/problems.ts';
-import { governingReservation, allowsNamespace } from './reservations.ts';
-import { sharesWith } from './sharing.ts';
 import { SHARE_WITH } from '../group/keys.ts';
+import { type Problem, problem } from '../group/problems.ts';
+import { coveringWildcard, type Host } from '../routing/host.ts';
+import { CATCH_ALL } from '../routing/path.ts';
+import { keyOf, type RouteClaim } from '../routing/route.ts';
+import type { Cluster } from './cluster.ts';
 import type { Fragment, NamedHost } from './fragment.ts';
+import type { GroupIndex } from './group-index.ts';
+import { contactOf, describeGroup, hostField } from './messages.ts';
+import { sharesWith } from './sharing.ts';
 
 export interface HostConflict {
   host: Host;
@@ -89,8 +88,8 @@ function refusingHolder(
   const holder = findHolder(groups, host, namespace, precedes);
   if (!holder || groups.some(isAllowedIn)) return undefined;
   const isReservedIn = ({ policy }: GroupIndex): boolean => {
-    const reservation = governingReservation(policy.reservations, catchAllOf(wanted.host));
-    return reservation !== undefined && allowsNamespace(reservation, namespace);
+    const reservation = policy.reservations.governing(catchAllOf(wanted.host));
+    return reservation !== undefined && policy.reservations.allows(reservation, namespace);
   };
   return isReservedIn(own) || isReservedIn(holder.group) ? undefined : holder;
 }

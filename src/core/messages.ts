@@ -1,16 +1,16 @@
 // What a developer reads when a route meets the group's policy or somebody else's route.
 // kubectl prints each one alone, so each says what was asked, who holds it, and a way out.
-import { isWildcard, coveringWildcard } from '../routing/host.ts';
-import { describeMatch } from '../routing/match.ts';
-import { isCatchAll, pathContains, pathsOverlap, prefixPath, literalPrefixOf } from '../routing/path.ts';
-import { compareMatches } from '../routing/precedence.ts';
-import { type Route, type RouteClaim, keyOf } from '../routing/route.ts';
-import type { Group } from '../group/group.ts';
-import { type Problem, listOf, problem, quote, shorten } from '../group/problems.ts';
-import type { Reservation } from './reservations.ts';
-import { describeSelector } from '../group/selector.ts';
-import { type Conflict, canLoseTo, withholdsConsent } from './sharing.ts';
+import { type Group, NAMESPACE_PLACEHOLDER } from '../group/group.ts';
 import { SHARE_WITH } from '../group/keys.ts';
+import { listOf, type Problem, problem, quote, shorten } from '../group/problems.ts';
+import { describeSelector } from '../group/selector.ts';
+import { coveringWildcard, isWildcard } from '../routing/host.ts';
+import { describeMatch } from '../routing/match.ts';
+import { isCatchAll, literalPrefixOf, pathContains, pathsOverlap, prefixPath } from '../routing/path.ts';
+import { compareMatches } from '../routing/precedence.ts';
+import { keyOf, type Route, type RouteClaim } from '../routing/route.ts';
+import type { Reservation, ReservationEntry } from './reservations.ts';
+import { canLoseTo, type Conflict, withholdsConsent } from './sharing.ts';
 
 /** A route, and where its Ingress asks for it. */
 export type RequestedRoute = Omit<RouteClaim, 'resourceRequests'> & Pick<Route, 'field'>;
@@ -135,15 +135,38 @@ export const tooCostly = (group: Group, route: RequestedRoute): Problem =>
     `comparing the new routes of this Ingress with those of other namespaces in ${describeGroup(group)} is too much work for one review, and Braid stopped at ${describeRoute(route)}. Add fewer routes at a time, or give paths with wildcards a longer start that no other namespace uses.`,
   );
 
-export function reserved(group: Group, route: RequestedRoute, { host, path, namespaces }: Reservation): Problem {
-  const what = place(host, path.value);
-  const how = pathContains(path, route.match.path) ? 'lies in' : 'would take requests from';
-  const where = describeRoute(route) === what ? 'is a route that' : `${how} ${what}, which`;
-  const whom = namespaces.length === 0 ? 'nobody' : `namespace ${listOf(namespaces.map(quote))}`;
+/** Who may use a reservation, in words that follow "reserves for". */
+export function describeUsers({ namespaces, selectors }: ReservationEntry): string {
+  const users = [
+    ...(namespaces.length > 0 ? [`namespace ${listOf(namespaces.map(quote))}`] : []),
+    ...selectors.map((selector) => `namespaces whose labels match ${quote(describeSelector(selector))}`),
+  ];
+  return users.join(' and ') || 'nobody';
+}
+
+/** The problem for a route under a reservation with `{namespace}`. `isListed` says that the route's namespace has its own. */
+function reservedByName(group: Group, route: RequestedRoute, { entry }: Reservation, isListed: boolean): Problem {
+  const template = place(entry.host, entry.path.value);
+  const advice = isListed
+    ? `Use ${template.replaceAll(NAMESPACE_PLACEHOLDER, route.namespace)}`
+    : 'Choose another host or path';
   return problem(
     'Reserved',
     route.field,
-    `${describeRoute(route)} ${where} ${describeGroup(group)} reserves for ${whom}. Choose another host or path, or ask ${contactOf(group)} to reserve ${place(route.match.host, subtreeOf(route))} for namespace "${route.namespace}".`,
+    `${describeRoute(route)} falls under ${template}, where ${describeGroup(group)} reserves each name for the namespace of that name, among ${describeUsers(entry)}. ${advice}, or ask ${contactOf(group)} to reserve ${place(route.match.host, subtreeOf(route))} for namespace "${route.namespace}".`,
+  );
+}
+
+export function reserved(group: Group, route: RequestedRoute, reservation: Reservation, isListed: boolean): Problem {
+  if (reservation.filledIn.length > 0) return reservedByName(group, route, reservation, isListed);
+  const { host, path, entry } = reservation;
+  const what = place(host, path.value);
+  const how = pathContains(path, route.match.path) ? 'lies in' : 'would take requests from';
+  const where = describeRoute(route) === what ? 'is a route that' : `${how} ${what}, which`;
+  return problem(
+    'Reserved',
+    route.field,
+    `${describeRoute(route)} ${where} ${describeGroup(group)} reserves for ${describeUsers(entry)}. Choose another host or path, or ask ${contactOf(group)} to reserve ${place(route.match.host, subtreeOf(route))} for namespace "${route.namespace}".`,
   );
 }
 
@@ -178,6 +201,13 @@ export function namespaceNotAllowed(group: Group, namespace: string): Problem {
     `${describeGroup(group)} takes only namespaces whose labels match ${quote(wanted)}, and "${namespace}" does not. Name another group, or ask ${contactOf(group)} to label the namespace.`,
   );
 }
+
+export const namespaceEvicted = (group: Group, namespace: string): Problem =>
+  problem(
+    'NamespaceNotAllowed',
+    'metadata.namespace',
+    `${describeGroup(group)} has evicted namespace "${namespace}", and serves none of its routes. Name another group, or ask ${contactOf(group)} to take it out of the group's spec.evictedNamespaces.`,
+  );
 
 export const groupBeingDeleted = (group: Group): Problem =>
   problem(

@@ -1,18 +1,21 @@
 // A group's policy: the hosts and paths that each namespace may use, whatever other fragments there are.
-import { isWildcard } from '../routing/host.ts';
-import { type Block, blocksOf } from './blocks.ts';
 import type { Group } from '../group/group.ts';
-import { type RequestedRoute, hostNeedsReservation, hostOutside, reserved } from './messages.ts';
 import type { Code, Problem } from '../group/problems.ts';
-import type { Profile } from './profile.ts';
+import { selects } from '../group/selector.ts';
+import { globMatches } from '../routing/glob.ts';
+import { coveringPatterns, isWildcard } from '../routing/host.ts';
+import { type Block, blocksOf } from './blocks.ts';
 import {
-  type Reservations,
-  blockingReservation,
-  governingReservation,
-  indexReservations,
-  allowsNamespace,
-  coveringPatterns,
-} from './reservations.ts';
+  hostNeedsReservation,
+  hostOutside,
+  namespaceEvicted,
+  namespaceNotAllowed,
+  type RequestedRoute,
+  reserved,
+} from './messages.ts';
+import type { Profile } from './profile.ts';
+import { type Requirement, requirementsOf } from './requirements.ts';
+import { type LabelsOf, Reservations } from './reservations.ts';
 
 /** A group, with its target's profile, and its spec indexed for look-ups. */
 export interface Policy {
@@ -20,14 +23,16 @@ export interface Policy {
   profile: Profile;
   hosts?: ReadonlySet<string>;
   reservations: Reservations;
+  requirements: Requirement[];
   blocks: Block[];
 }
 
-export const policyOf = (group: Group, profile: Profile): Policy => ({
+export const policyOf = (group: Group, profile: Profile, labelsOf: LabelsOf): Policy => ({
   group,
   profile,
   hosts: group.spec.hosts && new Set(group.spec.hosts),
-  reservations: indexReservations(group.spec.reservations),
+  reservations: new Reservations(group.spec.reservations, labelsOf),
+  requirements: requirementsOf(group.spec.requirements),
   blocks: blocksOf(group),
 });
 
@@ -37,6 +42,7 @@ const CODES_THAT_CAN_WARN = new Set<Code>([
   'PathOverlap',
   'Reserved',
   'HostNotAllowed',
+  'GuardRequired',
   'QuotaExceeded',
 ]);
 
@@ -47,14 +53,25 @@ export const onlyWarns = ({ group }: Policy, code: Code): boolean =>
 /** The reasons why the group's `hosts` and `reservations` do not allow a route. */
 export function violationsOf({ group, hosts, reservations }: Policy, route: RequestedRoute): Problem[] {
   const { match, namespace } = route;
-  const blocking = blockingReservation(reservations, match, namespace);
-  const violations = blocking ? [reserved(group, route, blocking)] : [];
+  const blocking = reservations.blocking(match, namespace);
+  const violations = blocking ? [reserved(group, route, blocking, reservations.lists(blocking.entry, namespace))] : [];
   if (!hosts) return violations;
   if (match.host !== '' && !coveringPatterns(match.host).some((pattern) => hosts.has(pattern))) {
     violations.push(hostOutside(group, route));
   } else if (match.host === '' || isWildcard(match.host)) {
-    const reservation = governingReservation(reservations, match);
-    if (!reservation || !allowsNamespace(reservation, namespace)) violations.push(hostNeedsReservation(group, route));
+    const reservation = reservations.governing(match);
+    if (!reservation || !reservations.allows(reservation, namespace))
+      violations.push(hostNeedsReservation(group, route));
   }
   return violations;
+}
+
+/** Whether the platform team has taken the namespace's routes off the group. */
+export const isEvicted = ({ spec }: Group, namespace: string): boolean =>
+  spec.evictedNamespaces?.some((glob) => globMatches(glob, namespace)) ?? false;
+
+/** The reason why the group takes no route of the namespace, if it takes none. */
+export function exclusionOf(group: Group, namespace: string, labels: Record<string, string>): Problem | undefined {
+  if (isEvicted(group, namespace)) return namespaceEvicted(group, namespace);
+  return selects(group.spec.namespaceSelector ?? {}, labels) ? undefined : namespaceNotAllowed(group, namespace);
 }

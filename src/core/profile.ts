@@ -1,9 +1,9 @@
 // A profile tells the core and the sources what a group's target can do. Each kind of target makes one from its
 // settings.
+import type { Group } from '../group/group.ts';
+import type { Problem } from '../group/problems.ts';
 import type { Listener } from '../routing/listeners.ts';
 import type { ResourceRequest, Route } from '../routing/route.ts';
-import type { Problem } from '../group/problems.ts';
-import type { Group } from '../group/group.ts';
 
 /** A route whose cost is not known yet. */
 export type DraftRoute = Omit<Route, 'resourceRequests'>;
@@ -52,6 +52,22 @@ export interface OutputIngress {
   profile: 'generic' | 'gce';
   /** The group's annotations for that Ingress. They apply to every route. */
   annotations?: Record<string, string>;
+}
+
+/** Who can connect to a load balancer, before any route's guard applies. */
+export interface Exposure {
+  /** Absent if another controller decides, in a way that Braid cannot see. */
+  scheme?: 'internal' | 'internet-facing';
+  /** The ingress class of that other controller. */
+  className?: string;
+  /** True if an accelerator opens the load balancer to the internet, whatever its scheme. */
+  hasAccelerator?: boolean;
+  /** The ranges that may connect. Absent if all may, or if `filters` decide. */
+  sources?: string[];
+  /** What else may turn requests away, by rules that Braid cannot read: `web ACL ARN`, `security groups IDS`. */
+  filters: string[];
+  /** The group's annotations that guard every route of a merged Ingress, as `KEY: VALUE`. */
+  guards: string[];
 }
 
 /** A problem with an IngressGroup itself. */
@@ -109,6 +125,19 @@ export interface Profile extends RoutingProfile {
   loadBalancer?: LoadBalancerSettings;
   /** Set if another controller serves the routes. */
   output?: OutputIngress;
+  /** The guards of `spec.requirements` that the target can enforce. A group that requires any other is refused. */
+  enforces?: {
+    /** Where a login is set: on the route, or on its backend, where only the target can read it. */
+    login: 'route' | 'backend';
+    /** Whether a route can have an allow-list. */
+    sources?: true;
+    /** Whether a route with a wildcard host, or with none, can be closed on just some of its hosts. */
+    onPartsOfHosts?: true;
+  };
+  /** Who can connect to the load balancer at all. If this is absent, nothing is known of that. */
+  exposure?: Exposure;
+  /** Set if the target checks the health of backends. Gives the route's health probe (see `Route.isHealthProbe`). */
+  healthProbeOf?(route: DraftRoute): DraftRoute | undefined;
   /** Set if the target gives this status for every block and closure, whichever status they ask for. */
   fixedResponseStatus?: number;
   /** Finds mistakes in the target's own settings that their schema cannot. */

@@ -1,12 +1,13 @@
 // The limits on a namespace (the group's `spec.quota`) and on the whole target, and which of them a change would
 // exceed.
-import { globMatches, literalCount } from '../routing/glob.ts';
-import { compareText } from '../routing/precedence.ts';
 import type { Group } from '../group/group.ts';
+import { globMatches, literalCount } from '../routing/glob.ts';
+import type { Listener } from '../routing/listeners.ts';
+import { compareText } from '../routing/precedence.ts';
+import type { RouteClaim } from '../routing/route.ts';
 import type { Policy } from './policy.ts';
 import type { Limit, Profile } from './profile.ts';
-import type { Usage } from './usage.ts';
-import type { Listener } from '../routing/listeners.ts';
+import { Usage } from './usage.ts';
 
 /**
  * Finds a namespace's override. A name wins over a glob, and a glob with more literal characters over one with fewer.
@@ -81,6 +82,15 @@ export function roomOf({ group, profile }: Policy, resource: string) {
   const known = group.status?.capacity?.find((each) => each.resource === resource);
   const { accountLimit = limit, foreign = 0, closing = 0 } = known ?? {};
   return { limit: Math.min(limit, accountLimit) - spare, foreign, closing };
+}
+
+/** Whether the target has room for the route beside all that `usage` counts, whatever the namespace's quota. */
+export function hasRoomFor(policy: Policy, usage: Usage, { resourceRequests }: RouteClaim): boolean {
+  const after = new Usage(usage).take(resourceRequests);
+  return resourceRequests.every(({ resource }) => {
+    const { limit, foreign } = roomOf(policy, resource);
+    return after.used(resource) === usage.used(resource) || after.used(resource) + foreign <= limit;
+  });
 }
 
 export const isCapacityResource = (resource: string): resource is CapacityResource =>

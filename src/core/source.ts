@@ -34,11 +34,16 @@ export type Membership =
   | { groupIndex: GroupIndex; lostName?: Problem; problem?: undefined }
   | { groupIndex?: undefined; lostName?: undefined; problem: Problem };
 
+/** Whether each route of a fragment is served as written, or else whether one stands by, or is left out or closed. */
+export type FragmentState = 'Served' | 'Standby' | 'Failed';
+
 /** What a fragment's object should show. A field that is undefined is left as it is, and one that is null is removed. */
 export interface FragmentStatus {
   group?: string | null;
   address?: { hostname: string } | { ip: string } | null;
   problems?: Problem[];
+  /** Null while the fragment is on its way to being served. */
+  state?: FragmentState | null;
   /** A sentence that says why the fragment has no address yet. */
   waiting?: string;
 }
@@ -80,6 +85,10 @@ export interface Source<T extends SourceObject = SourceObject> {
   serviceNames(object: T): string[];
   /** The host names or IP addresses that the object's status shows. */
   addresses(object: T): string[];
+  /** The state that the object shows, unless that is about an earlier version of it. */
+  state(object: T): FragmentState | undefined;
+  /** A text that changes whenever anything in the object that Braid reads does, apart from what Braid writes. */
+  fingerprint(object: T): string;
   /** The write that makes the object show this status, or undefined if it does already. */
   statusWrite(object: T, status: FragmentStatus): StatusWrite | undefined;
 }

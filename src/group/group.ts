@@ -1,37 +1,57 @@
 // The fields of an IngressGroup that every kind of target has. registry.ts adds each target's own settings, and the
 // result gives the types, the validation of files, and the CRD.
 import { z } from 'zod';
-import { immutable, withRules, type Rule } from './cel.ts';
-import type { GroupStatus } from './status.ts';
+import { immutable, type Rule, withRules } from './cel.ts';
+import { DOMAIN, hostPattern, pathPrefix, requirement } from './fields.ts';
 import { labelSelector } from './selector.ts';
+import type { GroupStatus } from './status.ts';
 
-const DOMAIN = String.raw`[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*`;
 const dnsName = z
   .string()
   .max(253)
   .regex(new RegExp(`^${DOMAIN}$`));
-const hostPattern = z
-  .string()
-  .max(253)
-  .regex(new RegExp(String.raw`^(\*\*?\.)?${DOMAIN}$`));
 export const NAMESPACE_GLOB = /^[-a-z0-9*?]{1,63}$/;
 const count = z.int().min(0).max(1_000_000);
+const namespaceGlob = z.string().max(63).regex(NAMESPACE_GLOB);
+
+/** In a reservation's host or path, this stands for the name of the namespace that may use it. */
+export const NAMESPACE_PLACEHOLDER = '{namespace}';
+const LABEL = '[a-z0-9]([-a-z0-9]*[a-z0-9])?';
+const LABEL_WITH_PLACEHOLDER = String.raw`([a-z0-9][-a-z0-9]*)?\{namespace\}([-a-z0-9]*[a-z0-9])?`;
+const reservedHost = z
+  .string()
+  .max(253)
+  .regex(new RegExp(String.raw`^(\*\*?\.)?((${LABEL}\.)*${LABEL_WITH_PLACEHOLDER}\.)?${DOMAIN}$`));
+
+// These two defaults are not in the CRD. The API server would add them to every group, and a replica of an earlier
+// release cannot read a group with a field that it does not know.
+export const DEFAULT_GRACE_SECONDS = 10;
+/** Ten minutes for DNS, and then the hour for which an ALB keeps a client's connection by default. */
+export const DEFAULT_DRAIN_SECONDS = 4200;
 
 const reservation = withRules(
   z.strictObject({
-    host: hostPattern.optional().describe('A host, or a pattern: *. stands for one label, and **. for one or more.'),
+    host: reservedHost
+      .optional()
+      .describe(
+        'A host, or a pattern: *. stands for one label, **. for one or more, and {namespace} for the name of the namespace that may use it.',
+      ),
     hostless: z.boolean().optional().describe("In place of host: rules with no host, and the group's default backend."),
-    path: z
-      .string()
-      .max(1024)
-      .regex(/^\/[^*? ]*$/)
-      .default('/')
-      .describe('A path prefix.'),
+    path: pathPrefix.describe('A path prefix. One segment may have {namespace}.'),
     namespaces: z
-      .array(z.string().max(63).regex(NAMESPACE_GLOB))
+      .array(namespaceGlob)
       .max(256)
+      .optional()
       .describe('Who may use it: names, or globs such as pr-*. An empty list keeps everybody out.'),
+    namespaceSelector: labelSelector
+      .optional()
+      .describe('Who may use it, by their labels, besides those in namespaces.'),
   }),
+  {
+    rule: 'has(self.namespaces) || has(self.namespaceSelector)',
+    message: 'a reservation needs namespaces or a namespaceSelector',
+    holds: ({ namespaces, namespaceSelector }) => namespaces !== undefined || namespaceSelector !== undefined,
+  },
   {
     rule: 'has(self.host) != (has(self.hostless) && self.hostless)',
     message: 'a reservation needs either host or hostless: true',
@@ -125,6 +145,32 @@ export const commonSpec = z.strictObject({
     .describe(
       'Hosts and paths kept for some namespaces. The most specific one governs a route, so a longer path delegates part of a shorter.',
     ),
+  requirements: z
+    .array(requirement)
+    .max(100)
+    .optional()
+    .describe(
+      'Hosts and paths whose routes must have a guard. The most specific entry decides, and one with neither login nor sources is an exception.',
+    ),
+  evictedNamespaces: z
+    .array(namespaceGlob)
+    .max(256)
+    .optional()
+    .describe('Namespaces, by name or glob, whose routes are removed at once and refused, whatever the enforcement.'),
+  graceSeconds: z
+    .int()
+    .min(0)
+    .max(3600)
+    .optional()
+    .describe(`How long a removed route is still served, unless somebody claims it. Absent: ${DEFAULT_GRACE_SECONDS}.`),
+  drainSeconds: z
+    .int()
+    .min(0)
+    .max(604_800)
+    .optional()
+    .describe(
+      `How long this group still serves a fragment that has moved to another, once that one serves it. Absent: ${DEFAULT_DRAIN_SECONDS}.`,
+    ),
   quota: quota.optional().describe('Limits on what each namespace may use. Absent: none.'),
   blocks: z.array(block).max(100).optional().describe('Requests that get a fixed answer, whatever any fragment says.'),
   allow: z
@@ -138,7 +184,7 @@ export const commonSpec = z.strictObject({
     .enum(['Warn', 'Deny', 'Evict'])
     .default('Deny')
     .describe(
-      'Warn: conflicts, reservations, hosts and the quota only warn. Deny: they refuse, but a route that is already served stays. Evict: such a route is removed too.',
+      'Warn: conflicts, reservations, requirements, hosts and the quota only warn. Deny: they refuse, but a route that is already served stays. Evict: such a route is removed too.',
     ),
   deletionPolicy: z
     .enum(['Delete', 'Retain'])

@@ -10,3 +10,6 @@ export const OUTPUT_LABEL = 'ingressbraid.io/output-of';
 export const PROBLEM_ANNOTATION = 'ingressbraid.io/problem';
 /** The annotation with which a fragment lets other namespaces serve narrower routes inside its own. */
 export const SHARE_WITH = 'ingressbraid.io/share-with';
+
+/** The annotation in which the controller says which version of a fragment it has seen, and whether that is served. */
+export const STATE_ANNOTATION = 'ingressbraid.io/state';

@@ -20,7 +20,7 @@ export const labelSelector = z.strictObject({
   matchExpressions: z.array(requirement).max(64).optional().describe('Requirements that must all hold.'),
 });
 
-type LabelSelector = z.output<typeof labelSelector>;
+export type LabelSelector = z.output<typeof labelSelector>;
 
 const requirementsOf = (selector: LabelSelector): z.output<typeof requirement>[] => [
   ...Object.entries(selector.matchLabels ?? {}).map(([key, value]) => ({

@@ -1,8 +1,9 @@
 // What the aggregator writes on an IngressGroup.
 import { z } from 'zod';
+import { requirement } from './fields.ts';
 
 const condition = z.object({
-  type: z.string().describe('Ready.'),
+  type: z.string().describe('Ready, or WeightsResolved.'),
   status: z.enum(['True', 'False', 'Unknown']).describe('Whether the condition holds.'),
   reason: z.string().describe('Why, in one word.'),
   message: z.string().describe('Why, in a sentence.'),
@@ -16,13 +17,24 @@ const condition = z.object({
  */
 export const FORMAT_VERSION = 2;
 
+const routeList = (description: string) =>
+  z
+    .object({
+      count: z.int().describe('How many there are.'),
+      routes: z.array(z.string()).describe('The hosts and paths of the first 50.'),
+    })
+    .optional()
+    .describe(description);
+
 export const groupStatus = z.object({
   formatVersion: z.int().optional().describe('The format version of the release that serves the group. Absent: 1.'),
   observedGeneration: z.int().optional().describe('The generation of the spec that this status is about.'),
   conditions: z
     .array(condition)
     .optional()
-    .describe('Ready is True when the load balancer is active and has every served route.'),
+    .describe(
+      'Ready is True when the load balancer is active and has every served route. WeightsResolved is False while spec.alb.shared.weights names a cluster that is not on the ALB.',
+    ),
   address: z.string().optional().describe("The load balancer's DNS name or IP address."),
   fragments: z.int().optional().describe('How many Ingresses are in the group.'),
   routes: z.int().optional().describe('How many routes are served.'),
@@ -67,6 +79,9 @@ export const groupStatus = z.object({
             cluster: z.string().describe('Its name.'),
             instance: z.string().describe('Its install.'),
             weight: z.int().describe('Its share of the requests.'),
+            local: z.boolean().optional().describe('True for the install that wrote this status.'),
+            missing: routeList('The routes that another member serves, and this one does not.'),
+            unhealthy: routeList('The routes for which it has no healthy target.'),
           }),
         )
         .describe('The earliest first.'),
@@ -102,6 +117,40 @@ export const groupStatus = z.object({
     })
     .optional()
     .describe('The Ingresses of spec.shadowClass, to which Braid writes nothing.'),
+  kept: z
+    .array(
+      z.object({
+        fragment: z.string().describe('namespace/name of the Ingress that had the route.'),
+        host: z.string().describe('Empty for a rule with no host.'),
+        path: z.string().describe('The path, and whatever else the route matches on.'),
+        guards: z.array(z.string()).describe('The guards that it is served with.'),
+        movedTo: z
+          .string()
+          .optional()
+          .describe('The group that the Ingress has moved to. Absent if the route was removed.'),
+        until: z
+          .string()
+          .meta({ format: 'date-time' })
+          .optional()
+          .describe('When the route goes. Absent until the new group serves the Ingress.'),
+      }),
+    )
+    .optional()
+    .describe('Routes that are served only for graceSeconds or drainSeconds more (the first 500).'),
+  enforcedRequirements: z
+    .array(requirement)
+    .optional()
+    .describe('spec.requirements as the load balancer last had them. By this Braid tells which entries are new.'),
+  unguarded: z
+    .array(z.string())
+    .optional()
+    .describe(
+      'Hashes of the routes that were served before a requirement came, and are still served without its guard.',
+    ),
+  unusedReservations: z
+    .array(z.string())
+    .optional()
+    .describe('The hosts and paths of the reservations that name no existing namespace (the first 100).'),
   leftOut: z
     .array(
       z.object({

@@ -12,10 +12,10 @@ export const installName = ({ instance }: Pick<Install, 'instance'>): string =>
   instance === 'braid' ? instance : `braid-${instance}`;
 
 /**
- * The ConfigMap that holds a group's ledger, or the record of the routes that it serves. Later releases must find it,
+ * The ConfigMap that holds a group's ledger, or the record of the routes that it serves or keeps. Later releases must find it,
  * so the form of its name must not change.
  */
-export function groupObjectOf(install: Install, purpose: 'ledger' | 'served', group: string) {
+export function groupObjectOf(install: Install, purpose: 'ledger' | 'served' | 'kept', group: string) {
   // Both names may hold dashes, so joining them is not enough to tell two installs' objects apart.
   const suffix = hash('sha256', `${install.instance}/${group}`).slice(0, 10);
   return { namespace: install.namespace, name: `${installName(install)}-${purpose}-${group}-${suffix}` };

@@ -1,7 +1,8 @@
 // A guard is what limits who reaches a route: a login, an allow-list or a deny rule.
-import { type Route, UNAVAILABLE, backendsOf } from './route.ts';
-import { requiresLogin } from './route-options.ts';
 import { isDeepStrictEqual } from 'node:util';
+import { admitsEveryone, rangesContain } from './cidr.ts';
+import { requiresLogin } from './route-options.ts';
+import { backendsOf, type Route, UNAVAILABLE } from './route.ts';
 
 type DescribedRoute = Pick<Route, 'match' | 'action' | 'auth' | 'allowedCidrs'>;
 
@@ -25,6 +26,27 @@ export function hasGuardsOf(guarded: RouteGuards, other: RouteGuards): boolean {
   return hasNarrowerAllowList && (!requiresLogin(auth) || isDeepStrictEqual(auth, other.auth));
 }
 
+/** The ranges that a client must be in to reach the route. There may be two such lists, or none. */
+const allowListsOf = ({ match, allowedCidrs }: Pick<Route, 'match' | 'allowedCidrs'>): string[][] =>
+  [allowedCidrs, match.conditions.find((condition) => condition.kind === 'source-ip')?.values]
+    .filter((ranges) => ranges !== undefined)
+    .filter((ranges) => !admitsEveryone(ranges));
+
+/**
+ * Whether `after` answers some client that the guards of `before` kept out. Unlike `hasGuardsOf`, this takes one login to
+ * be as good as another, and compares allow-lists by their addresses.
+ */
+export function opensToMoreClients(
+  before: DescribedRoute & Pick<Route, 'hasPendingLogin' | 'hasBackendGuard'>,
+  after: DescribedRoute & Pick<Route, 'hasBackendGuard'>,
+): boolean {
+  if (after.action.kind === 'respond' && after.action.status >= 400) return false;
+  if (isDenyRule(before) || (before.hasBackendGuard && !after.hasBackendGuard)) return true;
+  if ((requiresLogin(before.auth) || before.hasPendingLogin) && !requiresLogin(after.auth)) return true;
+  const allowLists = allowListsOf(after);
+  return allowListsOf(before).some((was) => !allowLists.some((ranges) => rangesContain(was, ranges)));
+}
+
 /** The route's guards, in a few words each. */
 export function describeGuards(route: DescribedRoute): string[] {
   const { match, allowedCidrs, auth } = route;
@@ -35,4 +57,10 @@ export function describeGuards(route: DescribedRoute): string[] {
     ...(requiresLogin(auth) ? [`${auth.kind} authentication`] : []),
     ...(isDenyRule(route) ? ['deny rule'] : []),
   ];
+}
+
+/** The route's guards, without an allow-list that admits everybody. */
+export function effectiveGuards(route: DescribedRoute): string[] {
+  const others = describeGuards({ ...route, allowedCidrs: undefined, match: { ...route.match, conditions: [] } });
+  return [...allowListsOf(route).map((ranges) => `only from ${ranges.join(' ')}`), ...others];
 }

@@ -16,12 +16,17 @@ export function isValidHost(host: string): boolean {
 /** The wildcard host that covers a precise host: `*.example.com` for `shop.example.com`. */
 export function coveringWildcard(host: Host): Host | undefined {
   const dot = host.indexOf('.');
-  return dot < 1 || isWildcard(host) ? undefined : `*${host.slice(dot)}`;
+  return dot < 1 || host.startsWith('*') ? undefined : `*${host.slice(dot)}`;
 }
 
-/** Whether every request for `inner` is also one for `outer`. */
+/** Whether this is a pattern of a group's policy whose `**.` stands for one or more labels. No Ingress can have one. */
+export const isDeepWildcard = (host: Host): boolean => host.startsWith('**.');
+
+/** Whether every request for `inner` is also one for `outer`. Either may be a deep wildcard. */
 export const hostContains = (outer: Host, inner: Host): boolean =>
-  outer === '' || outer === inner || outer === coveringWildcard(inner);
+  outer === '' ||
+  outer === inner ||
+  (isDeepWildcard(outer) ? inner.endsWith(outer.slice(2)) : outer === coveringWildcard(inner));
 
 /** The hosts that contain this one: itself, its wildcard, and the empty host. The list may have repeats. */
 export const coveringHosts = (host: Host): Host[] => [host, coveringWildcard(host) ?? host, ''];
@@ -30,3 +35,11 @@ export const hostsOverlap = (a: Host, b: Host): boolean => hostContains(a, b) ||
 
 /** Orders hosts for precedence: a precise host comes first, then a wildcard, then no host. */
 export const hostRank = (host: Host): number => (host === '' ? 2 : isWildcard(host) ? 1 : 0);
+
+/** Every host pattern that covers all of a host, the most specific first: itself, its `*.` and each `**.` above it. */
+export function coveringPatterns(host: Host): string[] {
+  const wildcard = coveringWildcard(host);
+  const patterns = wildcard ? [host, wildcard] : [host];
+  for (let dot = host.indexOf('.'); dot > 0; dot = host.indexOf('.', dot + 1)) patterns.push(`**${host.slice(dot)}`);
+  return patterns;
+}

@@ -1,7 +1,7 @@
 // A match says which requests a route asks for: a host, a path, and perhaps conditions on the rest of the request.
 import { type Host, hostContains, hostsOverlap } from './host.ts';
 import type { Meter } from './meter.ts';
-import { type Path, isCatchAll, pathContains, pathsOverlap } from './path.ts';
+import { isCatchAll, type Path, pathContains, pathsOverlap } from './path.ts';
 
 /** A condition on a request, met by any one of its values. Header and query values are globs that ignore case. */
 export type Condition =
@@ -63,3 +63,7 @@ export const addressContains = (outer: Match, inner: Match, meter?: Meter): bool
 
 /** The key of the route's host and path, without its conditions. */
 export const addressKeyOf = ({ match }: { match: Match }): string => matchKey({ ...match, conditions: [] });
+
+/** Describes a match without its host: `/api (exact)`. A stand-in takes the host's place and is cut off. */
+export const describePath = (match: Match): string =>
+  match.fallback ? '(default backend)' : describeMatch({ ...match, host: '-' }).slice(1);

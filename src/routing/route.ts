@@ -1,7 +1,9 @@
 // A route is one host and path of a fragment, with what happens to its requests. Sources make routes, and targets serve
 // them.
+import type { Host } from './host.ts';
 import { portsOverlap } from './listeners.ts';
 import type { Match } from './match.ts';
+import type { Path } from './path.ts';
 import type { BackendSettings, RouteOptions } from './route-options.ts';
 
 /** One port of one Service, as the Service stands now. */
@@ -80,6 +82,15 @@ export interface RouteClaim {
   tls?: { secret: string; hosts: string[] };
 }
 
+/** The requests of a route that one of its group's `requirements` decides on, where the route is wider than that. */
+export interface RequirementPart {
+  /** The host may be a deep wildcard. */
+  host: Host;
+  path: Path;
+  /** True if the route lacks the required guard, and so answers 403 here. False for an exception to a later part. */
+  isClosed: boolean;
+}
+
 /** One host and one path of a fragment. */
 export interface Route extends RouteClaim, RouteOptions {
   action: Action;
@@ -100,6 +111,22 @@ export interface Route extends RouteClaim, RouteOptions {
    * served, so that its requests do not fall to a wider route. Its `key` is never that of a written route.
    */
   isClosure?: true;
+  /** Set if the route answers 503 for now, and has asked for a login. */
+  hasPendingLogin?: true;
+  /** The first part that has a request decides on it. The route's own action takes the requests that are in none. */
+  requirementParts?: RequirementPart[];
+  /**
+   * Set if a requirement asks for a login that only the target can see, such as IAP. It says what the target must do
+   * with the route if the backend has none.
+   */
+  withoutBackendLogin?: 'close' | 'flag';
+  /** Set if no fragment of the group asks for the route any more, and it is served only a while longer. */
+  isKept?: true;
+  /**
+   * Set for a route that no request can match. It names the backends of a route that waits to take over from another
+   * namespace's, because the target checks the health of a backend only while some route names it.
+   */
+  isHealthProbe?: true;
   /** Set if Braid made this route by repeating one that has conditions on a longer path of the same fragment. */
   isCopy?: true;
   /** The fragment's `group.order`, which decides between routes that are equally specific. Lower comes first. */

@@ -30,7 +30,13 @@ function reconcilerFor(cluster) {
     writeFragmentStatuses: async () => {},
     writeGroupStatus: async () => {},
   };
-  const reconciler = new Reconciler({ cluster, target, reporter, slicesOf: () => [] });
+  const reconciler = new Reconciler({
+    cluster,
+    target,
+    reporter,
+    slicesOf: () => [],
+    departureStore: { write: async () => {} },
+  });
   const [{ metadata }] = cluster.groups();
   return (delayMs) => {
     targetDelayMs = delayMs;

@@ -11,7 +11,7 @@ import { verdict } from '../../src/core/verdict/verdict.ts';
 import { world } from '../core/world.js';
 import { fuzz } from './check.js';
 import { GROUPS, SAMPLES, annotations, manifest } from './fragments.js';
-import { PROBLEM_ANNOTATION } from '../../src/group/keys.ts';
+import { PROBLEM_ANNOTATION, STATE_ANNOTATION } from '../../src/group/keys.ts';
 import { ingressSchema } from '../../src/kube/ingress.ts';
 
 function setUp(group, onIngress, onService) {
@@ -27,7 +27,13 @@ t.test('the samples are valid, and have every key that is honoured', async (t) =
     SAMPLES.flatMap((sample) => setUp('alb', sample).judged.problems),
     [],
   );
-  const keys = [...SAMPLES.flatMap(Object.keys), ...NAMING_ANNOTATIONS, CLASS_ANNOTATION, PROBLEM_ANNOTATION];
+  const keys = [
+    ...SAMPLES.flatMap(Object.keys),
+    ...NAMING_ANNOTATIONS,
+    CLASS_ANNOTATION,
+    PROBLEM_ANNOTATION,
+    STATE_ANNOTATION,
+  ];
   const missed = ENTRIES.filter(
     ({ prefix, name, row }) => row.alb === 'honoured' && !keys.some((key) => covers(prefix + name, key)),
   );

@@ -15,7 +15,7 @@ kubectl prints, in a group \`public\` whose \`contact\` is \`#platform\`. If you
 [Troubleshooting](troubleshooting.md).
 
 A refusal lists all its problems at once. One that the stored object already had is only a warning on an update, and so
-are conflicts, reservations, \`hosts\` and the quota under [\`enforcement: Warn\`](policy.md#enforcement). A problem of a
+are conflicts, reservations, requirements, \`hosts\` and the quota under [\`enforcement: Warn\`](policy.md#enforcement). A problem of a
 stored fragment shows as an Event and in its annotation \`ingressbraid.io/problem\`.
 
 [Checks of a group](policy.md#checks-of-a-group) lists what the codes mean on an IngressGroup.

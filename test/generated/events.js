@@ -26,7 +26,7 @@ export const EVENTS = {
     }),
   },
   HandOverWaiting: {
-    todo: 'See [Handing a host over](policy.md#handing-a-host-over).',
+    todo: 'See [Handing a host over](changes.md#handing-a-host-over).',
     story:
       '`shop.example.com`, which `shop/store` serves, is reserved for `auth`. The pods of `auth/login` are not ready.',
     charge: merged(
@@ -35,7 +35,7 @@ export const EVENTS = {
         w.group('public', { reservations: [{ host: 'shop.example.com', namespaces: ['auth'] }] });
         w.store('auth/login', 'shop.example.com/');
       },
-      { isReady: () => false },
+      { backends: { hasEndpoints: () => false, healthyProbes: new Set() } },
     ),
   },
   NoCertificate: {

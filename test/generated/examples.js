@@ -8,6 +8,8 @@ const login = (routes = 'shop.example.com/login', annotations = {}) => ['auth/lo
 const reserve = (path) => ({ host: 'shop.example.com', path, namespaces: ['auth'] });
 const plain = { applied: login() };
 const annotated = (key, value) => ({ applied: login(undefined, { [key]: value }), followed: [plain] });
+const corporate = { host: 'shop.example.com', sources: ['10.0.0.0/8'] };
+const allowListed = { [`${LBC}inbound-cidrs`]: '10.1.0.0/16' };
 const two = ['shop.example.com/login', 'shop.example.com/logout'];
 
 const secured = ([key, routes], secretName) => [key, routes, { tls: [{ hosts: ['shop.example.com'], secretName }] }];
@@ -53,6 +55,27 @@ export const EXAMPLES = {
     group: { hosts: ['**.example.com'] },
     applied: login('example.org/'),
     followed: [plain, { group: { hosts: ['**.example.com', 'example.org'] } }],
+  },
+  GuardRequired: {
+    todo: 'Give the route the guard, or have an [exception](policy.md#requirements) made for it. If the login is on a Service, create that first.',
+    group: { requirements: [{ ...corporate, path: '/login' }] },
+    ...plain,
+    followed: [
+      { applied: login(undefined, allowListed) },
+      { group: { requirements: [corporate, { host: 'shop.example.com', path: '/login' }] } },
+    ],
+  },
+  GuardRemoved: {
+    todo: 'Nothing, if you meant it. To have such an update refused, the platform team can add a [requirement](policy.md#requirements).',
+    stored: [login(undefined, allowListed)],
+    ...plain,
+    followed: [{ applied: login(undefined, allowListed) }],
+  },
+  PartlyClosed: {
+    todo: 'Nothing, unless those requests are meant to be served. Then put that path in an Ingress that has the guard.',
+    group: { requirements: [{ ...corporate, path: '/login/admin' }] },
+    ...plain,
+    followed: [{ applied: login(undefined, allowListed) }],
   },
   QuotaExceeded: {
     todo: 'Remove routes, or have the quota raised. One Prefix can often stand for several paths.',

@@ -5,6 +5,7 @@ import { groupVerdict } from '../../src/core/verdict/group-verdict.ts';
 import { formatProblem } from '../../src/group/problems.ts';
 import { profileOf } from '../../src/registry.ts';
 import { groupOf, ingress, world } from '../core/world.js';
+import { unusedReservation, unusedReservations } from '../../src/core/unused-reservations.ts';
 
 export const GROUP_EXAMPLES = {
   GroupConflict: {
@@ -27,6 +28,17 @@ export const GROUP_EXAMPLES = {
       w.serve();
       const edited = groupOf('public', { hosts: ['**.example.com'] });
       return `Warning: ${formatProblem(editWarnings(w.cluster, edited, { profileOf, assumeServices: true })[0])}`;
+    },
+  },
+  UnusedReservation: {
+    kind: 'Warning',
+    todo: "Correct or remove it, unless the namespace is still to come. Only `braid status` and the group's `status.unusedReservations` show this.",
+    story: '`pay.example.com` is reserved for `payments`, and the namespace is called `pay`.',
+    say() {
+      const w = world({ reservations: [{ host: 'pay.example.com', namespaces: ['payments'] }] });
+      w.namespace('pay');
+      const [unused] = unusedReservations(w.cluster, w.cluster.groupIndexes().get('public').policy);
+      return formatProblem(unusedReservation(unused));
     },
   },
   UnknownClass: {

@@ -7,11 +7,12 @@ function metadataOf(id) {
 
 export const namespace = (name, labels = {}) => ({ apiVersion: 'v1', kind: 'Namespace', metadata: { name, labels } });
 
+/** The group keeps no removed route unless the test asks for that, so that tests need not wait out a grace period. */
 export const group = (name, spec = {}) => ({
   apiVersion: 'ingressbraid.io/v1alpha1',
   kind: 'IngressGroup',
   metadata: { name },
-  spec: { ...(!spec.ingress && { alb: {} }), ...spec },
+  spec: { graceSeconds: 0, drainSeconds: 0, ...(!spec.ingress && { alb: {} }), ...spec },
 });
 
 function ruleOf(route) {

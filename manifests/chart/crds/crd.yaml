@@ -154,32 +154,124 @@ spec:
                     type: object
                     properties:
                       host:
-                        description: 'A host, or a pattern: *. stands for one label, and **. for one or more.'
+                        description: 'A host, or a pattern: *. stands for one label, **. for one or more, and {namespace} for the name of the namespace that may use it.'
                         type: string
                         maxLength: 253
-                        pattern: ^(\*\*?\.)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        pattern: ^(\*\*?\.)?(([a-z0-9]([-a-z0-9]*[a-z0-9])?\.)*([a-z0-9][-a-z0-9]*)?\{namespace\}([-a-z0-9]*[a-z0-9])?\.)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                       hostless:
                         description: "In place of host: rules with no host, and the group's default backend."
                         type: boolean
                       path:
                         default: /
-                        description: A path prefix.
+                        description: A path prefix. One segment may have {namespace}.
                         type: string
                         maxLength: 1024
                         pattern: ^\/[^*? ]*$
                       namespaces:
+                        description: 'Who may use it: names, or globs such as pr-*. An empty list keeps everybody out.'
                         maxItems: 256
                         type: array
                         items:
                           type: string
                           maxLength: 63
                           pattern: ^[-a-z0-9*?]{1,63}$
-                        description: 'Who may use it: names, or globs such as pr-*. An empty list keeps everybody out.'
-                    required:
-                      - namespaces
+                      namespaceSelector:
+                        description: Who may use it, by their labels, besides those in namespaces.
+                        type: object
+                        properties:
+                          matchLabels:
+                            description: Labels that must all have these values.
+                            type: object
+                            additionalProperties:
+                              type: string
+                              maxLength: 63
+                          matchExpressions:
+                            description: Requirements that must all hold.
+                            maxItems: 64
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                key:
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 317
+                                  description: The label.
+                                operator:
+                                  type: string
+                                  enum:
+                                    - In
+                                    - NotIn
+                                    - Exists
+                                    - DoesNotExist
+                                  description: How the label relates to the values.
+                                values:
+                                  description: For In and NotIn.
+                                  maxItems: 1000
+                                  type: array
+                                  items:
+                                    type: string
+                                    maxLength: 63
+                              required:
+                                - key
+                                - operator
+                              x-kubernetes-validations:
+                                - rule: (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)
+                                  message: In and NotIn need values; Exists and DoesNotExist take none
                     x-kubernetes-validations:
+                      - rule: has(self.namespaces) || has(self.namespaceSelector)
+                        message: a reservation needs namespaces or a namespaceSelector
                       - rule: has(self.host) != (has(self.hostless) && self.hostless)
                         message: 'a reservation needs either host or hostless: true'
+                requirements:
+                  description: Hosts and paths whose routes must have a guard. The most specific entry decides, and one with neither login nor sources is an exception.
+                  maxItems: 100
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      host:
+                        description: 'A host, or a pattern: *. stands for one label, and **. for one or more. Absent: every host.'
+                        type: string
+                        maxLength: 253
+                        pattern: ^(\*\*?\.)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      path:
+                        default: /
+                        description: A path prefix.
+                        type: string
+                        maxLength: 1024
+                        pattern: ^\/[^*? ]*$
+                      login:
+                        description: A route with a login meets the requirement.
+                        type: boolean
+                      sources:
+                        description: A route with an allow-list inside these ranges meets the requirement.
+                        minItems: 1
+                        maxItems: 60
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 64
+                          pattern: ^((0|[1-9][0-9]*)(\.(0|[1-9][0-9]*)){3}|[0-9a-fA-F]*:[0-9a-fA-F:]+)\/(0|[1-9][0-9]*)$
+                          format: cidr
+                evictedNamespaces:
+                  description: Namespaces, by name or glob, whose routes are removed at once and refused, whatever the enforcement.
+                  maxItems: 256
+                  type: array
+                  items:
+                    type: string
+                    maxLength: 63
+                    pattern: ^[-a-z0-9*?]{1,63}$
+                graceSeconds:
+                  description: 'How long a removed route is still served, unless somebody claims it. Absent: 10.'
+                  type: integer
+                  minimum: 0
+                  maximum: 3600
+                drainSeconds:
+                  description: 'How long this group still serves a fragment that has moved to another, once that one serves it. Absent: 4200.'
+                  type: integer
+                  minimum: 0
+                  maximum: 604800
                 quota:
                   description: 'Limits on what each namespace may use. Absent: none.'
                   type: object
@@ -280,7 +372,7 @@ spec:
                       - DnsAnnotations
                 enforcement:
                   default: Deny
-                  description: 'Warn: conflicts, reservations, hosts and the quota only warn. Deny: they refuse, but a route that is already served stays. Evict: such a route is removed too.'
+                  description: 'Warn: conflicts, reservations, requirements, hosts and the quota only warn. Deny: they refuse, but a route that is already served stays. Evict: such a route is removed too.'
                   type: string
                   enum:
                     - Warn
@@ -649,14 +741,14 @@ spec:
                   description: The generation of the spec that this status is about.
                   type: integer
                 conditions:
-                  description: Ready is True when the load balancer is active and has every served route.
+                  description: Ready is True when the load balancer is active and has every served route. WeightsResolved is False while spec.alb.shared.weights names a cluster that is not on the ALB.
                   type: array
                   items:
                     type: object
                     properties:
                       type:
                         type: string
-                        description: Ready.
+                        description: Ready, or WeightsResolved.
                       status:
                         type: string
                         enum:
@@ -774,6 +866,39 @@ spec:
                           weight:
                             type: integer
                             description: Its share of the requests.
+                          local:
+                            description: True for the install that wrote this status.
+                            type: boolean
+                          missing:
+                            description: The routes that another member serves, and this one does not.
+                            type: object
+                            properties:
+                              count:
+                                type: integer
+                                description: How many there are.
+                              routes:
+                                type: array
+                                items:
+                                  type: string
+                                description: The hosts and paths of the first 50.
+                            required:
+                              - count
+                              - routes
+                          unhealthy:
+                            description: The routes for which it has no healthy target.
+                            type: object
+                            properties:
+                              count:
+                                type: integer
+                                description: How many there are.
+                              routes:
+                                type: array
+                                items:
+                                  type: string
+                                description: The hosts and paths of the first 50.
+                            required:
+                              - count
+                              - routes
                         required:
                           - cluster
                           - instance
@@ -839,6 +964,78 @@ spec:
                     - fragments
                     - problems
                     - moreProblems
+                kept:
+                  description: Routes that are served only for graceSeconds or drainSeconds more (the first 500).
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      fragment:
+                        type: string
+                        description: namespace/name of the Ingress that had the route.
+                      host:
+                        type: string
+                        description: Empty for a rule with no host.
+                      path:
+                        type: string
+                        description: The path, and whatever else the route matches on.
+                      guards:
+                        type: array
+                        items:
+                          type: string
+                        description: The guards that it is served with.
+                      movedTo:
+                        description: The group that the Ingress has moved to. Absent if the route was removed.
+                        type: string
+                      until:
+                        description: When the route goes. Absent until the new group serves the Ingress.
+                        type: string
+                        format: date-time
+                    required:
+                      - fragment
+                      - host
+                      - path
+                      - guards
+                enforcedRequirements:
+                  description: spec.requirements as the load balancer last had them. By this Braid tells which entries are new.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      host:
+                        description: 'A host, or a pattern: *. stands for one label, and **. for one or more. Absent: every host.'
+                        type: string
+                        maxLength: 253
+                        pattern: ^(\*\*?\.)?[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      path:
+                        default: /
+                        description: A path prefix.
+                        type: string
+                        maxLength: 1024
+                        pattern: ^\/[^*? ]*$
+                      login:
+                        description: A route with a login meets the requirement.
+                        type: boolean
+                      sources:
+                        description: A route with an allow-list inside these ranges meets the requirement.
+                        minItems: 1
+                        maxItems: 60
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 64
+                          pattern: ^((0|[1-9][0-9]*)(\.(0|[1-9][0-9]*)){3}|[0-9a-fA-F]*:[0-9a-fA-F:]+)\/(0|[1-9][0-9]*)$
+                          format: cidr
+                unguarded:
+                  description: Hashes of the routes that were served before a requirement came, and are still served without its guard.
+                  type: array
+                  items:
+                    type: string
+                unusedReservations:
+                  description: The hosts and paths of the reservations that name no existing namespace (the first 100).
+                  type: array
+                  items:
+                    type: string
                 leftOut:
                   description: Routes that are stored but not served (the first 500). They hold nothing against a new claim.
                   type: array

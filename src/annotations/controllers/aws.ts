@@ -1,8 +1,8 @@
 // The keys that Braid itself reads: its own, ingress-merge's and the AWS Load Balancer Controller's.
+import * as features from '../features.ts';
 import { GROUP_SETTINGS, type GroupSetting } from '../group-settings.ts';
 import { BRAID, LBC, MERGE } from '../keys.ts';
-import { type Controller, FALSE, type Row, guard, row, tuning } from '../table-row.ts';
-import * as features from '../features.ts';
+import { type Controller, FALSE, guard, type Row, row, tuning } from '../table-row.ts';
 
 /** Honoured on an ALB. A merged Ingress cannot do without it. */
 const routing = (names: string, note: string, details?: Partial<Row>): Row =>
@@ -36,6 +36,7 @@ export const braid: Controller = {
       "The namespaces that may serve narrower routes inside this fragment's: names or globs.",
     ),
     row('honoured', 'problem', 'Written by Braid while the fragment has a problem.'),
+    row('honoured', 'state', 'Written by Braid, for `braid wait`: whether the fragment as now stored is served.'),
   ],
 };
 

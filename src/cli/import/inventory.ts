@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { MERGE } from '../../annotations/keys.ts';
 import { quote } from '../../group/problems.ts';
 import { type Ingress, ingressSchema } from '../../kube/ingress.ts';
-import { type Namespace, type Service, metadataSchema, namespaceSchema } from '../../kube/objects.ts';
+import { metadataSchema, type Namespace, namespaceSchema, type Service } from '../../kube/objects.ts';
 import { CONFIG_MAPS, GROUPS, INGRESSES, NAMESPACES, SERVICES } from '../../kube/resources.ts';
 import { keyOf } from '../../routing/route.ts';
 import { cachedServiceSchema } from '../../sources/ingress/cached.ts';
@@ -82,14 +82,15 @@ export async function inventoryOfFiles(paths: string[], namespace: string): Prom
   const classes: Inventory['classes'] = [];
   const params: Inventory['params'] = [];
   const unread = new Map<string, Manifest>();
-  const found = await readManifests(paths, namespace, (manifest) => {
+  function visit(manifest: Manifest): void {
     const { kind, apiVersion, metadata: meta } = manifest.value;
     if (kind === CLASSES.kind) classes.push(parseWith(classSchema, manifest, kind));
     if (kind === PARAMS.kind && apiVersion.startsWith('elbv2.k8s.aws/'))
       params.push(parseWith(paramsSchema, manifest, kind));
     const own = kind === CONFIG_MAPS.kind && isMapping(meta) ? metadata.safeParse(meta).data : undefined;
     if (own) unread.set(keyOf({ namespace: own.namespace || namespace, name: own.name }), manifest);
-  });
+  }
+  const found = await readManifests(paths, namespace, { visit });
   const latest = new Map(found.ingresses.map(({ ingress }) => [keyOf(ingress.metadata), ingress]));
   const ingresses = Array.from(latest.values(), (ingress) =>
     classOf(ingress) ? ingress : { ...ingress, spec: { ...ingress.spec, ingressClassName: found.defaultClass } },

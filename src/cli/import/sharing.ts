@@ -5,7 +5,7 @@ import { ConflictFinder } from '../../core/conflicts.ts';
 import type { GroupIndex } from '../../core/group-index.ts';
 import { subtreeOf } from '../../core/messages.ts';
 import { Multimap } from '../../core/multimap.ts';
-import { blockingReservation, indexReservations } from '../../core/reservations.ts';
+import { Reservations } from '../../core/reservations.ts';
 import { canLoseTo } from '../../core/sharing.ts';
 import type { CommonSpec, Group } from '../../group/group.ts';
 import { GROUP_LABEL } from '../../group/keys.ts';
@@ -13,8 +13,8 @@ import type { Code } from '../../group/problems.ts';
 import { groupSpec } from '../../registry.ts';
 import { coveringHosts } from '../../routing/host.ts';
 import { compareText } from '../../routing/precedence.ts';
-import { type Route, isSameRoute, keyOf } from '../../routing/route.ts';
-import { type Admission, type IngressResult, admitAll } from '../admit.ts';
+import { isSameRoute, keyOf, type Route } from '../../routing/route.ts';
+import { type Admission, admitAll, type IngressResult } from '../admit.ts';
 import type { Draft } from './draft.ts';
 import type { Inventory } from './inventory.ts';
 
@@ -76,19 +76,14 @@ function needsConsentIn({ policy, heldRoutes }: GroupIndex): RouteTest {
 
 /** Adds to each reservation the namespaces whose routes it would otherwise bar, and joins those of one host and path. */
 function widenedFor(routes: Route[], wanted: Reservation[]): Reservation[] {
-  const reservations = indexReservations(wanted);
+  const reservations = new Reservations(wanted);
   for (const { match, namespace } of routes) {
     // Each round lists the namespace in one more reservation, so the loop ends.
-    for (
-      let bar = blockingReservation(reservations, match, namespace);
-      bar;
-      bar = blockingReservation(reservations, match, namespace)
-    ) {
-      bar.namespaces.push(namespace);
+    for (let bar = reservations.blocking(match, namespace); bar; bar = reservations.blocking(match, namespace)) {
+      bar.entry.namespaces.push(namespace);
     }
   }
-  return [...reservations.values()]
-    .flat()
+  return reservations.entries
     .toSorted((a, b) => compareText(a.host, b.host) || compareText(a.path.value, b.path.value))
     .map(({ host, path, namespaces }) => ({
       ...(host === '' ? { hostless: true } : { host }),

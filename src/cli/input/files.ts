@@ -1,10 +1,11 @@
 // Reads files, folders and standard input as text.
 import { createReadStream } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join, normalize, relative } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
+import picomatch from 'picomatch';
 import { warn } from '../terminal.ts';
-import { InputError, errorAt } from './error.ts';
+import { errorAt, InputError } from './error.ts';
 
 export interface InputFile {
   file: string;
@@ -19,19 +20,45 @@ const MAX_MIB = 64;
 const MAX_BYTES = MAX_MIB * 2 ** 20;
 export const STDIN = '<stdin>';
 
-async function* manifestsIn(folder: string, seen: Set<string>): AsyncGenerator<string> {
+/** Tells whether a path is excluded. `folder` is the folder on the command line that it was found in. */
+type ExclusionTest = (path: string, folder?: string) => boolean;
+
+/**
+ * A glob excludes the paths that it matches, with all that is under them. It may start from the folder that was named, so
+ * that one glob serves for a checkout and for its base. As in .gitignore, one with no slash matches at any depth there.
+ */
+function exclusionTest(globs: readonly string[]): ExclusionTest {
+  const patterns = globs
+    .map((glob) => glob.replace(/\/+$/, ''))
+    .map((glob) => (glob.includes('/') ? glob : `**/${glob}`))
+    .flatMap((glob) => [glob, `${glob}/**`]);
+  const matchesInFolder = picomatch(patterns, { dot: true });
+  // A glob for any depth must not match the folders above the one that was named, or it would exclude everything.
+  const matchesWhole = picomatch(
+    patterns.filter((glob) => !glob.startsWith('**')),
+    { dot: true },
+  );
+  return (path, folder = dirname(path)) => matchesWhole(normalize(path)) || matchesInFolder(relative(folder, path));
+}
+
+async function* manifestsIn(
+  folder: string,
+  seen: Set<string>,
+  isExcluded: (path: string) => boolean,
+): AsyncGenerator<string> {
   const real = await realpath(folder);
   if (seen.has(real)) return;
   seen.add(real);
   for (const name of (await readdir(folder)).toSorted()) {
     if (name.startsWith('.') || name === 'node_modules') continue;
     const path = join(folder, name);
+    if (isExcluded(path)) continue;
     const isManifest = /\.(ya?ml|json)$/i.test(name);
     const found = await stat(path).catch((error: unknown) => {
       // A dangling link matters only if it was meant to be read.
       if (isManifest) throw error;
     });
-    if (found?.isDirectory()) yield* manifestsIn(path, seen);
+    if (found?.isDirectory()) yield* manifestsIn(path, seen, isExcluded);
     else if (isManifest && found?.isFile()) yield path;
   }
 }
@@ -67,9 +94,9 @@ const read = async (file: string, stream: AsyncIterable<Buffer>, discovered = fa
   discovered,
 });
 
-async function* readFolder(folder: string): AsyncGenerator<InputFile> {
+async function* readFolder(folder: string, isExcluded: ExclusionTest): AsyncGenerator<InputFile> {
   let files = 0;
-  for await (const file of manifestsIn(folder, new Set())) {
+  for await (const file of manifestsIn(folder, new Set(), (path) => isExcluded(path, folder))) {
     files++;
     yield await read(file, createReadStream(file), true);
   }
@@ -83,13 +110,14 @@ function asInputError(error: unknown, given: string): unknown {
 }
 
 /** Yields the files in the order given. A folder is read to any depth, in the order of its names. */
-export async function* readFiles(paths: readonly string[]): AsyncGenerator<InputFile> {
+export async function* readFiles(paths: readonly string[], exclude: readonly string[] = []): AsyncGenerator<InputFile> {
   if (paths.indexOf('-') !== paths.lastIndexOf('-')) throw new InputError('standard input (-) can be read only once');
-  for (const path of paths) {
+  const isExcluded = exclusionTest(exclude);
+  for (const path of paths.filter((each) => each === '-' || !isExcluded(each))) {
     try {
       if (path === '-') yield await read(STDIN, process.stdin);
       else if (!(await stat(path)).isDirectory()) yield await read(path, createReadStream(path));
-      else yield* readFolder(path);
+      else yield* readFolder(path, isExcluded);
     } catch (error) {
       throw asInputError(error, path);
     }

@@ -5,17 +5,17 @@ import { certificateOf } from '../../core/verdict/tls.ts';
 import type { Group } from '../../group/group.ts';
 import { API_GROUP, API_VERSION } from '../../group/keys.ts';
 import { quote } from '../../group/problems.ts';
-import { type Namespace, type Service, metadataSchema, namespaceSchema } from '../../kube/objects.ts';
+import { metadataSchema, type Namespace, namespaceSchema, type Service } from '../../kube/objects.ts';
 import { groupSchema } from '../../registry.ts';
 import { keyOf } from '../../routing/route.ts';
 import { cachedServiceSchema } from '../../sources/ingress/cached.ts';
 import { warn } from '../terminal.ts';
 import { isMapping, parseDocuments } from './documents.ts';
-import { type Place, errorAt } from './error.ts';
+import { errorAt, type Place } from './error.ts';
 import { describeFieldError, invalidFieldsError, parseField, parseWith, refuseOversized } from './fields.ts';
-import { type WrittenIngress, readIngress } from './ingress.ts';
+import { readFiles, STDIN } from './files.ts';
+import { readIngress, type WrittenIngress } from './ingress.ts';
 import { type Manifest, manifestsOf, nameErrors, requireVersion, strayCharacters, titleOf } from './objects.ts';
-import { STDIN, readFiles } from './files.ts';
 
 /** Each list is in the order of the input. */
 export interface Manifests {
@@ -129,14 +129,14 @@ function add(all: Manifests, manifest: Manifest, namespace: string): void {
   }
 }
 
-/** `namespace` is for the objects that name none. `visit` sees every object but the Secrets. */
+/** `namespace` is for the objects that name none. `visit` sees every object but the Secrets. `exclude` has globs of files to pass over. */
 export async function readManifests(
   paths: readonly string[],
   namespace: string,
-  visit?: (manifest: Manifest) => void,
+  { visit, exclude }: { visit?: (manifest: Manifest) => void; exclude?: string[] } = {},
 ): Promise<Manifests> {
   const all: Manifests = { groups: [], namespaces: [], services: [], ingresses: [], certificates: new Map() };
-  for await (const { file, text, discovered } of readFiles(paths)) {
+  for await (const { file, text, discovered } of readFiles(paths, exclude)) {
     let isEmpty = true;
     for (const document of parseDocuments(file, text)) {
       isEmpty &&= Array.isArray(document.value) && document.value.every((item) => item === null);

@@ -1,19 +1,39 @@
 // `braid plan`: shows each group's merged routes or, with `--cluster`, what the files would change.
-import { Command } from 'commander';
+import { Command, InvalidArgumentError } from 'commander';
 import { pluralize } from '../../group/problems.ts';
 import { targetKindOf } from '../../registry.ts';
 import { keyOf } from '../../routing/route.ts';
-import { type Admission, admitAll, isAllAdmitted, isSkipped } from '../admit.ts';
+import { type Admission, admitAll, isAllAdmitted, isSkipped, withoutKnownWarnings } from '../admit.ts';
+import { type InputOptions, readInput } from '../deployed.ts';
 import { InputError } from '../input/error.ts';
-import { type InputOptions, type ClusterObjects, clusterOf, readInput, withKubeOptions } from '../live.ts';
-import { type CommonOptions, PATHS, examples, namespaceOption, outputOption } from '../options.ts';
+import { type ClusterObjects, clusterOf, withKubeOptions } from '../live.ts';
+import {
+  baseOption,
+  type CommonOptions,
+  examples,
+  excludeOption,
+  namespaceOption,
+  outputOption,
+  PATHS,
+  pruneOption,
+} from '../options.ts';
 import { EXIT_CODE, printJson, printLines, warn } from '../terminal.ts';
 import type { GroupDiff } from './diff.ts';
 import { type Row, type Table, tablesOf } from './table.ts';
-import { AWS_NOTE, LEFT_OUT, diffLines, groupVerdictLines, tableLines, verdictLines } from './text.ts';
+import { AWS_NOTE, diffLines, groupVerdictLines, LEFT_OUT, tableLines, verdictLines } from './text.ts';
 
 interface Options extends CommonOptions, InputOptions {
   filename?: string[];
+  failOn?: Failure[];
+}
+
+const FAILURES = ['removed', 'exposed'] as const;
+type Failure = (typeof FAILURES)[number];
+
+function parseFailures(text: string, earlier: Failure[] = []): Failure[] {
+  const named = text.split(',').map((name) => FAILURES.find((failure) => failure === name.trim()));
+  if (named.includes(undefined)) throw new InvalidArgumentError('Give removed, exposed, or removed,exposed.');
+  return FAILURES.filter((failure) => [...earlier, ...named].includes(failure));
 }
 
 function showTables(admission: Admission, { output }: Options): void {
@@ -33,13 +53,32 @@ function showTables(admission: Admission, { output }: Options): void {
   ]);
 }
 
-async function showDiff(admission: Admission, live: ClusterObjects, { output }: Options): Promise<void> {
+async function showDiff(
+  admission: Admission,
+  live: ClusterObjects,
+  { output, base, failOn = [] }: Options,
+): Promise<void> {
   const { cluster, results, groupResults } = admission;
-  const { diffClusters } = await import('./diff.ts');
+  const { countFailures, diffClusters } = await import('./diff.ts');
   const diffs = diffClusters(clusterOf(live), cluster);
-  if (!live.services) warn('Services cannot be listed, so all are taken to exist');
-  if (output === 'json') printJson({ groups: diffs.map(diffJson), refused: refusedJson(admission), note: AWS_NOTE });
-  else printLines([...groupVerdictLines(groupResults, LEFT_OUT), ...verdictLines(results), ...diffLines(diffs)]);
+  const counts = countFailures(diffs);
+  const failed = failOn.filter((failure) => counts[failure] > 0);
+  if (failed.length > 0) process.exitCode = EXIT_CODE.refused;
+  if (!live.services && !base) warn('Services cannot be listed, so all are taken to exist');
+  if (output === 'json')
+    printJson({ groups: diffs.map(diffJson), refused: refusedJson(admission), failed, note: AWS_NOTE });
+  else {
+    const failures = failed.map((failure) => ({
+      text: `Failed --fail-on ${failure}, with ${pluralize(counts[failure], 'such change')}.`,
+      style: 'red' as const,
+    }));
+    printLines([
+      ...groupVerdictLines(groupResults, LEFT_OUT),
+      ...verdictLines(results),
+      ...diffLines(diffs),
+      ...failures,
+    ]);
+  }
 }
 
 async function plan(bare: string[], options: Options, command: Command): Promise<void> {
@@ -48,8 +87,10 @@ async function plan(bare: string[], options: Options, command: Command): Promise
   if (!options.cluster && (options.kubeconfig ?? options.context)) {
     throw new InputError('--kubeconfig and --context need --cluster');
   }
-  const { manifests, live } = await readInput(paths, options, command);
-  const admission = admitAll(manifests, live);
+  if (options.failOn && !options.cluster && !options.base) throw new InputError('--fail-on needs --cluster or --base');
+  const { manifests, live, remaining } = await readInput(paths, options, command);
+  const admitted = admitAll(manifests, remaining, { inAnyOrder: options.base !== undefined });
+  const admission = live && options.base ? withoutKnownWarnings(admitted, live) : admitted;
   process.exitCode = isAllAdmitted(admission) ? EXIT_CODE.ok : EXIT_CODE.refused;
   const skipped = admission.results.filter(isSkipped).length;
   if (skipped > 0) warn(`${pluralize(skipped, 'Ingress is', 'Ingresses are')} in no group; braid check says why`);
@@ -61,12 +102,22 @@ export const planCommand = (): Command =>
   withKubeOptions(
     new Command('plan')
       .summary('show the merged routes, or what files would change in a cluster')
-      .description("Show each group's merged routes. With --cluster, show what the files would change. Writes nothing.")
+      .description(
+        "Show each group's merged routes. With --cluster or --base, show what the files would change. Writes nothing.",
+      )
       .usage('-f <path...> [options]')
       .argument('[path...]', 'the same as -f')
       .option('-f, --filename <path...>', PATHS)
       .option('--cluster', 'lay the files over what is live, and show the difference'),
   )
+    .addOption(baseOption())
+    .addOption(pruneOption())
+    .addOption(excludeOption())
+    .option(
+      '--fail-on <kinds>',
+      'exit with 1 if a route goes (removed), or anything opens to more clients (exposed)',
+      parseFailures,
+    )
     .addOption(namespaceOption())
     .addOption(outputOption())
     .addHelpText(
@@ -74,6 +125,7 @@ export const planCommand = (): Command =>
       examples(
         'braid plan -f platform/ teams/',
         'braid plan --cluster -f platform/group.yaml',
+        'braid plan --base ../main --prune --fail-on removed,exposed -f .',
         'helm template shop ./chart | braid plan --cluster -f - -n shop -o json',
       ),
     )
@@ -96,15 +148,17 @@ const tableJson = ({ name, definition, blocks, routes, leftOut, capacity }: Tabl
   capacity,
 });
 
-const diffJson = ({ table, before, edited, changes, awsSteps }: GroupDiff): object => ({
+const diffJson = ({ table, before, edited, exposure, changes, awsSteps }: GroupDiff): object => ({
   ...tableJson(table),
   new: !before,
   edited,
-  changes: changes.map(({ kind, row, was, fields }) => ({
+  exposure,
+  changes: changes.map(({ kind, row, was, fields, exposed }) => ({
     kind,
     ...rowJson(row),
     was: was && { group: was.group, ...rowJson(was) },
     fields,
+    exposed,
   })),
   awsSteps,
 });

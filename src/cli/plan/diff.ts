@@ -6,9 +6,10 @@ import { routeOwnersByStatus } from '../../core/merge/route-owners.ts';
 import { Multimap } from '../../core/multimap.ts';
 import type { Ingress } from '../../kube/ingress.ts';
 import { portsOverlap } from '../../routing/listeners.ts';
-import type { Route } from '../../routing/route.ts';
+import { type Route, UNAVAILABLE } from '../../routing/route.ts';
 import { type AwsStep, previewSteps } from '../../targets/alb/preview.ts';
 import { isMapping } from '../input/documents.ts';
+import { type ExposureChanges, exposureChanges, exposureTest } from './exposure.ts';
 import { type Reason, type Row, type Table, tablesOf } from './table.ts';
 
 export interface Change {
@@ -20,6 +21,8 @@ export interface Change {
   /** The settings that differ. */
   fields?: string[];
   reasons?: Reason[];
+  /** Set if clients can reach a backend where something kept them out before. */
+  exposed?: true;
 }
 
 export interface GroupDiff {
@@ -27,6 +30,7 @@ export interface GroupDiff {
   before: Table | undefined;
   /** The fields of the group's spec that differ. */
   edited: string[];
+  exposure: ExposureChanges;
   changes: Change[];
   awsSteps: AwsStep[];
 }
@@ -47,6 +51,7 @@ const NOT_SETTINGS = new Set<string>([
   'position',
   'written',
   'resourceRequests',
+  'withoutBackendLogin',
 ] satisfies (keyof Route)[]);
 
 const routeSettings = (route: Route | undefined): object =>
@@ -124,15 +129,35 @@ function changesOf(before: Table[], after: Table[]): Change[] {
 export function diffClusters(live: Cluster<Ingress>, next: Cluster<Ingress>): GroupDiff[] {
   const old = new Map(tablesOf(live, (name) => routeOwnersByStatus(live, name)).map((table) => [table.name, table]));
   const tables = tablesOf(next, (name) => routeOwnersOf(old.get(name)?.definition.routes ?? []));
-  const changes = changesOf([...old.values()], tables);
+  const exposes = exposureTest([...old.values()], tables);
+  const changes = changesOf([...old.values()], tables).map((change) =>
+    exposes(change) ? { ...change, exposed: true as const } : change,
+  );
   return tables.map((table) => {
     const before = old.get(table.name);
     return {
       table,
       before,
       edited: before ? differingFields(before.definition.group.spec, table.definition.group.spec, ['spec']) : [],
+      exposure: before ? exposureChanges(before.policy, table.policy) : { opens: [], closes: [] },
       changes: changes.filter(({ row }) => row.group === table.name),
       awsSteps: previewSteps(before?.definition, table.definition),
     };
   });
+}
+
+/** Whether a route that answered requests would be gone, or would answer 503. A closure or a block that goes is no loss. */
+function isRemoved({ kind, row: { route }, was }: Change): boolean {
+  if (!route || route.isClosure) return false;
+  const nowFails = route.action === UNAVAILABLE && was?.route !== undefined && was.route.action !== UNAVAILABLE;
+  return kind === 'lost' || kind === 'evicted' || nowFails;
+}
+
+/** Counts the changes of each kind that `--fail-on` can name. */
+export function countFailures(diffs: GroupDiff[]): { removed: number; exposed: number } {
+  const changes = diffs.flatMap((diff) => diff.changes);
+  return {
+    removed: changes.filter(isRemoved).length,
+    exposed: changes.filter(({ exposed }) => exposed).length + diffs.flatMap(({ exposure }) => exposure.opens).length,
+  };
 }

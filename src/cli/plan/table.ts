@@ -1,12 +1,15 @@
 // Turns a group's merged definition into rows, for `braid plan` to show and to compare.
 import type { Cluster } from '../../core/cluster.ts';
 import type { Definition, RouteOwners } from '../../core/merge/definition.ts';
-import { type Merged, merge } from '../../core/merge/merge.ts';
+import { merge, type Merged } from '../../core/merge/merge.ts';
+import type { Policy } from '../../core/policy.ts';
+import { describeClosedParts } from '../../core/requirement-messages.ts';
 import type { Problem } from '../../group/problems.ts';
 import type { Ingress } from '../../kube/ingress.ts';
 import { describeGuards } from '../../routing/guards.ts';
 import { describeMatch } from '../../routing/match.ts';
-import { type Action, type Route, keyOf } from '../../routing/route.ts';
+import { compareText } from '../../routing/precedence.ts';
+import { type Action, keyOf, type Route } from '../../routing/route.ts';
 import { servedBlocks, servedRoutes } from '../fixed-responses.ts';
 
 export type Reason = Pick<Problem, 'code' | 'message'>;
@@ -27,6 +30,7 @@ export interface Row {
 
 export interface Table {
   name: string;
+  policy: Policy;
   definition: Definition;
   blocks: Row[];
   /** The served routes, in precedence order. */
@@ -55,6 +59,7 @@ const guardsOf = (route: Route): string[] => [
   ...(route.ports ? [`only port ${route.ports.join(' ')}`] : []),
   ...(route.httpsRedirect ? [`HTTP to HTTPS:${route.httpsRedirect}`] : []),
   ...describeGuards(route),
+  ...describeClosedParts(route).map((place) => `closed on ${place}`),
 ];
 
 const rowOf = (group: string, route: Route, problems: Problem[]): Row => ({
@@ -70,23 +75,26 @@ const rowOf = (group: string, route: Route, problems: Problem[]): Row => ({
 
 /** One table for each group, in name order. */
 export const tablesOf = (cluster: Cluster<Ingress>, servedIn: (group: string) => RouteOwners): Table[] =>
-  [...cluster.groupIndexes().keys()].toSorted().map((name) => {
-    const { definition, candidates, status } = merge(cluster, name, servedIn(name));
-    const problems = new Map(candidates.map((candidate) => [candidate.chosen, candidate.problems]));
-    return {
-      name,
-      definition,
-      blocks: servedBlocks(definition.group).map((block) => ({
-        group: name,
-        key: block.key,
-        match: describeMatch(block.match),
-        owner: null,
-        action: `status ${block.status}`,
-        guards: [],
-        problems: [],
-      })),
-      routes: servedRoutes(definition).map((route) => rowOf(name, route, problems.get(route) ?? [])),
-      leftOut: candidates.flatMap(({ route, leftOut }) => (leftOut ? [rowOf(name, route, [leftOut])] : [])),
-      capacity: status.capacity,
-    };
-  });
+  [...cluster.groupIndexes()]
+    .toSorted(([a], [b]) => compareText(a, b))
+    .map(([name, { policy }]) => {
+      const { definition, candidates, status } = merge(cluster, name, servedIn(name));
+      const problems = new Map(candidates.map((candidate) => [candidate.chosen, candidate.problems]));
+      return {
+        name,
+        policy,
+        definition,
+        blocks: servedBlocks(definition.group).map((block) => ({
+          group: name,
+          key: block.key,
+          match: describeMatch(block.match),
+          owner: null,
+          action: `status ${block.status}`,
+          guards: [],
+          problems: [],
+        })),
+        routes: servedRoutes(definition).map((route) => rowOf(name, route, problems.get(route) ?? [])),
+        leftOut: candidates.flatMap(({ route, leftOut }) => (leftOut ? [rowOf(name, route, [leftOut])] : [])),
+        capacity: status.capacity,
+      };
+    });

@@ -1,19 +1,18 @@
 // Formats the text that `braid plan` prints.
-import { type Problem, pluralize, printable } from '../../group/problems.ts';
+import { pluralize, type Problem } from '../../group/problems.ts';
 import { profileOf } from '../../registry.ts';
 import { keyOf } from '../../routing/route.ts';
 import type { AwsStep } from '../../targets/alb/preview.ts';
-import { type GroupResult, type IngressResult, hasFindings, isSkipped } from '../admit.ts';
+import { type GroupResult, hasFindings, type IngressResult, isSkipped } from '../admit.ts';
+import { aligned } from '../columns.ts';
 import { describePlace } from '../input/error.ts';
 import type { Line } from '../terminal.ts';
 import type { Change, GroupDiff } from './diff.ts';
 import type { Reason, Row, Table } from './table.ts';
 
 export const AWS_NOTE =
-  'AWS was not read. The steps start from the ALB as Braid would build it from the live objects, so the real moves may differ.';
+  'AWS was not read. The steps start from the ALB as Braid would build it from the deployed objects, so the real moves may differ.';
 
-/** The widest that a column gets, so that one long cell does not widen every row. */
-const MAX_COLUMN_WIDTH = 60;
 const BLANK: Line = { text: '' };
 
 const MARKS: Record<Change['kind'], [string, Line['style']]> = {
@@ -25,17 +24,6 @@ const MARKS: Record<Change['kind'], [string, Line['style']]> = {
   evicted: ['-', 'red'],
   unserved: ['!', 'red'],
 };
-
-function aligned(rows: string[][]): string[] {
-  const widths: number[] = [];
-  const widthOf = (cell: string): number => printable(cell).length;
-  for (const cells of rows) {
-    for (const [at, cell] of cells.entries())
-      widths[at] = Math.min(MAX_COLUMN_WIDTH, Math.max(widths[at] ?? 0, widthOf(cell)));
-  }
-  const pad = (cell: string, at: number): string => cell + ' '.repeat(Math.max(0, (widths[at] ?? 0) - widthOf(cell)));
-  return rows.map((cells) => `  ${cells.map(pad).join('  ')}`.trimEnd());
-}
 
 const cellsOf = ({ match, owner, action, guards }: Row): string[] => [
   match,
@@ -90,16 +78,19 @@ const stepCells = ({ verb, resource, port, subject }: AwsStep): string[] => [
   [port === undefined ? '' : `port ${port}`, subject].filter(Boolean).join(': '),
 ];
 
-function groupLines({ table, before, edited, changes, awsSteps }: GroupDiff, all: Change[]): Line[] {
+function groupLines({ table, before, edited, exposure, changes, awsSteps }: GroupDiff, all: Change[]): Line[] {
   const leaving = all.filter(({ was, row }) => was?.group === table.name && row.group !== table.name);
   if (before && edited.length + changes.length + leaving.length + awsSteps.length === 0) return [];
   return [
     heading(table, `${before ? `${before.routes.length} -> ` : 'new, '}${pluralize(table.routes.length, 'route')}`),
     ...(edited.length > 0 ? [{ text: `  Edited: ${edited.join(', ')}` }] : []),
+    ...exposure.opens.map((text): Line => ({ text: `  Opens: ${text}`, style: 'red' })),
+    ...exposure.closes.map((text) => ({ text: `  Closes: ${text}` })),
     ...aligned(changes.map(changeCells)).flatMap((text, at): Line[] => {
-      const { kind = 'changed', fields, reasons } = changes[at] ?? {};
+      const { kind = 'changed', fields, reasons, exposed } = changes[at] ?? {};
       const settings = fields ? [{ text: `      differs in ${fields.join(', ')}` }] : [];
-      return [{ text, style: MARKS[kind][1] }, ...settings, ...reasonLines(reasons)];
+      const opens: Line[] = exposed ? [{ text: '      opens to more clients', style: 'red' }] : [];
+      return [{ text, style: MARKS[kind][1] }, ...settings, ...opens, ...reasonLines(reasons)];
     }),
     ...leaving.map(({ row }): Line => ({ text: `  ${row.match} moves to group ${row.group}`, style: 'yellow' })),
     ...capacityLines(table, before),

@@ -6,9 +6,9 @@ import { merge } from '../../core/merge/merge.ts';
 import type { Policy } from '../../core/policy.ts';
 import { listOf, quote } from '../../group/problems.ts';
 import { hostRank } from '../../routing/host.ts';
-import { type Listener, isOnPort } from '../../routing/listeners.ts';
+import { isOnPort, type Listener } from '../../routing/listeners.ts';
 import { inRange, requestMatches } from '../../routing/request.ts';
-import type { Route } from '../../routing/route.ts';
+import type { RequirementPart, Route } from '../../routing/route.ts';
 import { type Layer, layersOf } from '../../targets/alb/rules/layout.ts';
 import type { Admission } from '../admit.ts';
 import { servedBlocks, servedRoutes } from '../fixed-responses.ts';
@@ -28,6 +28,8 @@ export interface Answer {
   inboundCidrs?: string[];
   /** A merged group's annotations that guard. The other controller applies them, so `outcome` leaves them out. */
   guardingKeys?: string[];
+  /** Set if the serving route lacks the guard that the group requires for this request. */
+  closedPart?: RequirementPart;
   /** The routes that match, in precedence order: the first serves. */
   routes: Route[];
   outcome: Outcome;
@@ -58,12 +60,19 @@ function chooseListener(policy: Policy, [best]: Route[], { protocol, port }: Url
   return { listener, lacksListener: port !== undefined };
 }
 
+/** The part of the route that a requirement of the group closes, if the request is in it. */
+function closedPartOf({ requirementParts }: Route, request: UrlRequest): RequirementPart | undefined {
+  const part = requirementParts?.find((each) => requestMatches({ ...each, conditions: [] }, request));
+  return part?.isClosed ? part : undefined;
+}
+
 /** Says what the route's rules on this listener do with the request. Returns undefined if it has none there. */
 function roleOf(policy: Policy, route: Route, listener: Listener | undefined, request: UrlRequest) {
-  if (!listener) return 'serve';
+  // Files do not show whether a BackendConfig turns IAP on, so it is taken to.
+  if (!listener) return closedPartOf(route, request) && !route.hasBackendGuard ? 'closed' : 'serve';
   // A client whose address is not given is taken to be on the allow-list.
   const takes = ({ match }: Pick<Layer, 'match'>): boolean =>
-    request.sourceIp === undefined || requestMatches(match, request);
+    requestMatches(request.sourceIp === undefined ? { ...match, conditions: [] } : match, request);
   return layersOn(policy, route, listener).find(takes)?.role;
 }
 
@@ -93,7 +102,9 @@ function answerOf(policy: Policy, matching: Route[], request: UrlRequest): Answe
   const block = servedBlocks(policy.group).find(({ match }) => requestMatches(match, request));
   if (block) return { ...common, block, outcome: { kind: 'respond', status: block.status } };
   const role = winner && roleOf(policy, winner, listener, request);
-  return { ...common, routes, outcome: role ? outcomeOfRoute(winner, role, request, listener) : NOT_FOUND };
+  if (!role) return { ...common, routes, outcome: NOT_FOUND };
+  const closedPart = role === 'deny' || role === 'closed' ? closedPartOf(winner, request) : undefined;
+  return { ...common, routes, closedPart, outcome: outcomeOfRoute(winner, role, request, listener) };
 }
 
 /**

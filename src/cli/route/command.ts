@@ -2,13 +2,14 @@
 import { Command } from 'commander';
 import { routeOwnersByStatus } from '../../core/merge/route-owners.ts';
 import { admitAll } from '../admit.ts';
+import { type InputOptions, readInput } from '../deployed.ts';
 import { InputError } from '../input/error.ts';
-import { type InputOptions, clusterOf, readInput, withKubeOptions } from '../live.ts';
-import { type CommonOptions, PATHS, examples, namespaceOption, outputOption } from '../options.ts';
+import { clusterOf, withKubeOptions } from '../live.ts';
+import { type CommonOptions, examples, namespaceOption, outputOption, PATHS } from '../options.ts';
 import { EXIT_CODE, printJson, printLines } from '../terminal.ts';
 import { answer, groupsToAsk } from './answer.ts';
 import { answerJson, explain } from './output.ts';
-import { type RequestOptions, parseRequest } from './request.ts';
+import { parseRequest, type RequestOptions } from './request.ts';
 
 interface Options extends CommonOptions, RequestOptions, InputOptions {
   filename?: string[];

@@ -1,12 +1,13 @@
 // Formats what `braid route` prints, as text or as JSON.
-import { pluralize, listOf } from '../../group/problems.ts';
+import { describePolicyPlace } from '../../core/requirement-messages.ts';
+import { listOf, pluralize } from '../../group/problems.ts';
 import { describeGuards } from '../../routing/guards.ts';
 import { hostRank } from '../../routing/host.ts';
 import { describeMatch } from '../../routing/match.ts';
 import { isCatchAll, literalPrefixOf } from '../../routing/path.ts';
 import { compareMatches } from '../../routing/precedence.ts';
 import { type Auth, requiresLogin } from '../../routing/route-options.ts';
-import { type Route, keyOf } from '../../routing/route.ts';
+import { keyOf, type Route } from '../../routing/route.ts';
 import type { Admission } from '../admit.ts';
 import { describePlace } from '../input/error.ts';
 import type { Line } from '../terminal.ts';
@@ -50,6 +51,7 @@ function guardLines(route: Route, found: Answer, request: UrlRequest): Line[] {
   const assumed = request.sourceIp === undefined ? '; ask about one with --source-ip' : '';
   return [
     isClosure && `it has a guard and is not served${onPorts}, so its path is closed`,
+    found.closedPart && `it lacks the guard that the group requires on ${describePolicyPlace(found.closedPart)}`,
     !isClosure && ports && `it is served only${onPorts}`,
     httpsRedirect && `HTTP is redirected to HTTPS on port ${httpsRedirect}`,
     found.inboundCidrs && `clients outside ${listOf(found.inboundCidrs)} cannot connect`,
@@ -156,6 +158,7 @@ export function answerJson(found: Answer): object {
       ...(inboundCidrs ? [`group only from ${inboundCidrs.join(' ')}`] : []),
       ...(found.guardingKeys ?? []).map((key) => `group annotation ${key}`),
       ...(block ? ['block'] : []),
+      ...(found.closedPart ? ['requirement'] : []),
       ...(winner ? describeGuards(winner) : []),
     ],
     listener: lacksListener ? null : listener && `${listener.protocol} ${listener.port}`,

@@ -55,6 +55,7 @@ export function createController(context: RoleContext, options: ControllerOption
   const aggregator: Aggregator = new Aggregator({
     cluster,
     client,
+    install,
     log,
     resyncMs,
     metrics,

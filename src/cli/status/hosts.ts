@@ -4,13 +4,14 @@ import type { GroupIndex } from '../../core/group-index.ts';
 import type { Merged } from '../../core/merge/merge.ts';
 import { Multimap } from '../../core/multimap.ts';
 import type { DraftRoute } from '../../core/profile.ts';
+import { describeClosedParts } from '../../core/requirement-messages.ts';
 import type { Problem } from '../../group/problems.ts';
 import { describeGuards } from '../../routing/guards.ts';
 import { hostRank, hostsOverlap } from '../../routing/host.ts';
 import type { Listener } from '../../routing/listeners.ts';
-import { type Match, describeMatch, matchKey } from '../../routing/match.ts';
+import { describePath, matchKey } from '../../routing/match.ts';
 import { compareMatches, compareText } from '../../routing/precedence.ts';
-import { type Action, type Route, backendsOf, keyOf } from '../../routing/route.ts';
+import { type Action, backendsOf, keyOf, type Route } from '../../routing/route.ts';
 import { lacksListeners, servedBlocks, servedRoutes } from '../fixed-responses.ts';
 
 /** One leaf of the tree: a route, or one of the group's blocks. */
@@ -50,10 +51,6 @@ interface MergeResult {
   leftOut?: Problem;
 }
 
-/** Describes a match without its host, which is the heading above it. A stand-in takes the host's place and is cut off. */
-const describePath = (match: Match): string =>
-  match.fallback ? '(default backend)' : describeMatch({ ...match, host: '-' }).slice(1);
-
 function destinationFields(action: Action): Partial<Entry> {
   if (action.kind !== 'forward') return { status: action.status };
   return {
@@ -70,7 +67,7 @@ function stateOf({ route, chosen, leftOut }: MergeResult, blocks: Block[], liste
 }
 
 function routeEntry({ route, chosen, leftOut }: MergeResult, state: Entry['state'], closure: Entry['closure']): Entry {
-  const guards = describeGuards(route);
+  const guards = [...describeGuards(route), ...describeClosedParts(route).map((place) => `closed on ${place}`)];
   return {
     path: describePath(route.match),
     state,

@@ -1,14 +1,14 @@
 // Collects all that `braid status` says, as the data that `-o json` prints. These functions are pure.
-import { readyOf } from '../../group/group.ts';
 import { nearest } from '../../annotations/nearest.ts';
 import type { Cluster } from '../../core/cluster.ts';
 import type { GroupIndex } from '../../core/group-index.ts';
-import { type Merged, type MergedFragment, merge } from '../../core/merge/merge.ts';
+import { merge, type Merged, type MergedFragment } from '../../core/merge/merge.ts';
 import { routeOwnersByStatus } from '../../core/merge/route-owners.ts';
 import { Multimap } from '../../core/multimap.ts';
+import { unusedReservation, unusedReservations } from '../../core/unused-reservations.ts';
 import { groupVerdict } from '../../core/verdict/group-verdict.ts';
 import { verdict } from '../../core/verdict/verdict.ts';
-import { PROBLEM_ANNOTATION } from '../../group/keys.ts';
+import { readyOf } from '../../group/group.ts';
 import { listOf, quote } from '../../group/problems.ts';
 import type { Ingress } from '../../kube/ingress.ts';
 import { profileOf } from '../../registry.ts';
@@ -18,6 +18,7 @@ import { keyOf } from '../../routing/route.ts';
 import { classOf } from '../../sources/ingress/membership.ts';
 import { answers503 } from '../fixed-responses.ts';
 import { InputError } from '../input/error.ts';
+import { type ReportedProblem, reportedProblems } from '../reported.ts';
 import { entriesByHost } from './hosts.ts';
 import { upgradeChanges } from './upgrade.ts';
 
@@ -59,10 +60,15 @@ function groupReport(cluster: Cluster<Ingress>, groupIndex: GroupIndex, only: st
     /** What the aggregator last counted, where the tree has another number. */
     reportedRoutes: status?.routes !== undefined && status.routes !== merged.status.routes ? status.routes : null,
     hosts: entriesByHost(groupIndex, merged, only),
+    /** The routes that have left the group, and are served only for a while longer. */
+    kept: (status?.kept ?? []).filter(({ fragment }) => only === undefined || fragment.startsWith(`${only}/`)),
     namespaces: merged.status.namespaces.filter(({ name }) => isShown(name)),
     capacity: [...capacity.values()],
     /** What is wrong with the IngressGroup itself. It is served all the same. */
-    groupProblems: groupVerdict({ group, stored: group, groups: cluster.groups(), profileOf }).warnings,
+    groupProblems: [
+      ...groupVerdict({ group, stored: group, groups: cluster.groups(), profileOf }).warnings,
+      ...unusedReservations(cluster, groupIndex.policy).map(unusedReservation),
+    ],
     problems: fragments.map(problemsOf).filter(({ problems }) => problems.length > 0),
     ...judgeAgain(cluster, merged, fragments),
     /** What an upgrade will change. It is absent once this release serves the group. */
@@ -110,24 +116,16 @@ export type StoredFragment = MergedFragment & { object: Ingress };
 export interface Finding {
   namespace: string;
   name: string;
-  /** The code and the field are empty for a line of the problem annotation that has neither. */
-  problems: { code: string; field: string; message: string }[];
+  problems: ReportedProblem[];
   /** For a fragment that would be refused: those of its routes that answer 503. */
   closed?: string[];
 }
 
 /** The merge's problems, then those that only the target knows, which the aggregator has written on the fragment. */
-function problemsOf({ object: { metadata }, problems }: StoredFragment): Finding {
+function problemsOf({ object, ref: { namespace, name }, problems }: StoredFragment): Finding {
   const known = new Set(problems.map(({ field, code }) => `${field} ${code}`));
-  const reported = (metadata.annotations[PROBLEM_ANNOTATION] ?? '')
-    .split('\n')
-    .filter(Boolean)
-    .map((line) => {
-      const [, field = '', code = '', message = line] = /^(.*?): ([A-Z][A-Za-z]+): (.*)$/s.exec(line) ?? [];
-      return { code, field, message };
-    })
-    .filter(({ field, code }) => !known.has(`${field} ${code}`));
-  return { namespace: metadata.namespace, name: metadata.name, problems: [...problems, ...reported] };
+  const reported = reportedProblems(object).filter(({ field, code }) => !known.has(`${field} ${code}`));
+  return { namespace, name, problems: [...problems, ...reported] };
 }
 
 /**

@@ -1,9 +1,11 @@
 // Formats the report of `braid status` as text.
-import { pluralize, formatProblem, listOf } from '../../group/problems.ts';
+import { formatProblem, listOf, pluralize } from '../../group/problems.ts';
 import { keyOf } from '../../routing/route.ts';
+import { describeState as describeReported } from '../reported.ts';
 import type { Line } from '../terminal.ts';
 import type { Entry, HostEntries } from './hosts.ts';
 import { bars, columnWidth, fullness, wrapped } from './layout.ts';
+import type { NamespaceFragment, NamespaceReport } from './namespace.ts';
 import { type Finding, type GroupReport, MAX_REFUSED_IN_NAMESPACE, type Report } from './report.ts';
 
 const MAX_IN_A_LIST = 20;
@@ -156,6 +158,17 @@ function upgradeLines({ upgrade }: GroupReport, maxItems: number): Line[] {
   return [...lines, ...moreLine('    ', upgrade.length, maxItems, 'change')];
 }
 
+function keptLines({ kept }: GroupReport, maxItems: number): Line[] {
+  const lines = kept.slice(0, maxItems).flatMap(({ fragment, host, path, movedTo, until }) => {
+    const why = movedTo ? `moved to group ${movedTo}` : 'removed';
+    return wrapped(
+      '    ',
+      `${host}${path} of ${fragment}: ${why}, and served until ${until ?? 'that group serves it'}`,
+    );
+  });
+  return [...lines, ...moreLine('    ', kept.length, maxItems, 'route')];
+}
+
 function groupLines(group: GroupReport, maxItems: number): Line[] {
   const quotas = group.namespaces
     .map(({ name, routes, quota }) => ({ label: name, used: routes, limit: quota }))
@@ -164,6 +177,7 @@ function groupLines(group: GroupReport, maxItems: number): Line[] {
   return [
     ...heading(group, maxItems),
     ...section('  Routes', tree(group.hosts, maxItems)),
+    ...section('  Kept for a while', keptLines(group, maxItems)),
     ...section('  Quota (routes)', [
       ...bars(quotas.slice(0, maxItems)),
       ...moreLine('    ', quotas.length, maxItems, 'namespace'),
@@ -192,5 +206,48 @@ export function reportLines(
     ...(groups.length === 0 ? wrapped('', none) : []),
     ...groups.flatMap((group, at) => [...(at > 0 ? [{ text: '' }] : []), ...groupLines(group, maxItems)]),
     ...section(`In no group (${pluralize(strays.length, 'Ingress', 'Ingresses')})`, findings(strays, maxItems, '  ')),
+  ];
+}
+
+const STATE_STYLES = { Served: 'green', Standby: 'dim', Pending: 'yellow', Failed: 'red' } as const;
+
+function ingressLines(fragment: NamespaceFragment, maxItems: number): Line[] {
+  return [
+    ...wrapped('    ', `${fragment.name} ${describeReported(fragment)}.`, STATE_STYLES[fragment.state]),
+    ...fragment.routes
+      .slice(0, maxItems)
+      .flatMap(({ host, path, service, port }) => wrapped('      ', `${host}${path} -> ${service}:${port}`)),
+    ...moreLine('      ', fragment.routes.length, maxItems, 'route'),
+  ];
+}
+
+/** The text for somebody who can read only one namespace. */
+export function namespaceLines({ groups, strays }: NamespaceReport, namespace: string, all = false): Line[] {
+  const maxItems = all ? Infinity : MAX_IN_A_LIST;
+  const ofGroups = groups.flatMap(({ name, address, ready, ingresses, namespaces, problems }): Line[] => [
+    { text: `Group ${name}`, style: 'bold' },
+    ...row('address', address ?? 'none yet'),
+    ...(ready ? row('ready', `${ready.status} (${ready.reason}): ${ready.message}`) : []),
+    ...section('  Ingresses', [
+      ...truncate(ingresses, maxItems, ({ state }) => state !== 'Served').flatMap((each) =>
+        ingressLines(each, maxItems),
+      ),
+      ...moreLine('    ', ingresses.length, maxItems, 'fragment'),
+    ]),
+    ...section(
+      '  Quota (routes)',
+      bars(namespaces.map((use) => ({ label: use.name, used: use.routes, limit: use.quota }))),
+    ),
+    ...section(`  Problems (${pluralize(problems.length, 'fragment')})`, findings(problems, maxItems)),
+    { text: '' },
+  ]);
+  return [
+    ...(groups.length === 0 ? wrapped('', `Namespace ${namespace} has no fragment in any group.`) : ofGroups),
+    ...section(`In no group (${pluralize(strays.length, 'Ingress', 'Ingresses')})`, findings(strays, maxItems, '  ')),
+    ...wrapped(
+      '',
+      `This is what your rights in namespace ${namespace} show. The ClusterRole braid:viewer shows more.`,
+      'dim',
+    ),
   ];
 }

@@ -2,11 +2,11 @@
 // compare the candidates with each other, and record the result in them.
 import type { Code, Problem } from '../../group/problems.ts';
 import { isOnPort, portsOverlap } from '../../routing/listeners.ts';
-import { type Route, keyOf } from '../../routing/route.ts';
+import { keyOf, type Route } from '../../routing/route.ts';
 import { type Fragment, olderFirst } from '../fragment.ts';
-import { type Policy, onlyWarns, violationsOf } from '../policy.ts';
-import type { OwnersOf } from './route-owners.ts';
+import { isEvicted, onlyWarns, type Policy, violationsOf } from '../policy.ts';
 import type { RouteOwner } from './definition.ts';
+import type { OwnersOf } from './route-owners.ts';
 
 /** A stored route on its way through a merge. */
 export interface Candidate {
@@ -24,8 +24,10 @@ export interface Candidate {
   chosen?: Route;
   /** The problem that keeps the route from being served. */
   leftOut?: Problem;
-  /** Set if the route is to take over from another namespace's, and stands by until its backend has an endpoint. */
-  awaitsEndpoints?: true;
+  /** Set if the route is to take over from another namespace's, and stands by until its backends are healthy. */
+  awaitsBackends?: true;
+  /** Set if the route is excused from a guard that the group requires. */
+  isUnguarded?: true;
 }
 
 /** Orders candidates oldest first. HTTP-01 challenges come last, since their quota depends on the other routes. */
@@ -38,7 +40,7 @@ export const isInNamespace = ({ fragment }: RouteOwner, namespace: string): bool
   fragment.startsWith(`${namespace}/`);
 
 /** A route stays served when it changes listeners, unless it comes to one on which another namespace has its match. */
-function servingState(route: Route, owners: readonly RouteOwner[]): Pick<Candidate, 'served' | 'incumbent'> {
+export function servingState(route: Route, owners: readonly RouteOwner[]): Pick<Candidate, 'served' | 'incumbent'> {
   const isOwn = (owner: RouteOwner): boolean => isInNamespace(owner, route.namespace);
   const onSameListeners = owners.filter(({ ports }) => portsOverlap(ports, route.ports));
   const served = owners.some(isOwn) && onSameListeners.every(isOwn);
@@ -74,6 +76,7 @@ export function candidatesOf(policy: Policy, fragment: Fragment, ownersOf: Owner
   const fatal = fragment.problems.find(
     (found) => LEAVES_FRAGMENT_OUT.has(found.code) && !onlyWarns(policy, found.code) && (!isServed || evicts(found)),
   );
-  if (fatal) for (const candidate of candidates) candidate.leftOut = fatal;
+  const reason = isEvicted(policy.group, fragment.ref.namespace) ? fragment.excluded : fatal;
+  if (reason) for (const candidate of candidates) candidate.leftOut = reason;
   return candidates;
 }

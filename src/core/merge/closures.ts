@@ -3,11 +3,11 @@
 // closure, a route that answers 403, in the guarded route's place. Where it cannot, the wider route answers 503.
 import { problem } from '../../group/problems.ts';
 import { hasGuardsOf, isDenyRule } from '../../routing/guards.ts';
-import { type Listener, isOnPort } from '../../routing/listeners.ts';
+import { isOnPort, type Listener } from '../../routing/listeners.ts';
 import { addressContains, matchesOverlap } from '../../routing/match.ts';
 import { compareMatches, compareRoutes } from '../../routing/precedence.ts';
 import { RouteIndex } from '../../routing/route-index.ts';
-import { type Action, type Route, UNAVAILABLE, keyOf } from '../../routing/route.ts';
+import { type Action, keyOf, type ResourceRequest, type Route, UNAVAILABLE } from '../../routing/route.ts';
 import { blockOver } from '../blocks.ts';
 import type { Fragment } from '../fragment.ts';
 import { describeRoute } from '../messages.ts';
@@ -62,7 +62,10 @@ function guardedRoutesIn(candidates: Candidate[], fragments: Fragment[], ownersO
   return [
     ...incomplete
       .filter((candidate) => !candidate.leftOut)
-      .map(({ route }) => ({ route, hasRoom: route.isGuarded === true })),
+      .map(({ route, chosen }) => ({
+        route,
+        hasRoom: route.isGuarded === true && (!route.isKept || chosen !== undefined),
+      })),
     ...leftOut.map(({ route }) => ({ route, hasRoom: false })),
   ];
 }
@@ -74,7 +77,7 @@ function forwardsOn({ action, auth, httpsRedirect, closedPorts }: Route, listene
 }
 
 /** The chosen routes that are no more specific than the guarded one and share requests with it, in precedence order. */
-function widerRoutes(index: RouteIndex<Route>, { match }: DraftRoute): Route[] {
+export function widerRoutes(index: RouteIndex<Route>, { match }: Pick<Route, 'match'>): Route[] {
   const fallbacks = index.sameHost({ ...match, fallback: true });
   const hosts = new Set([index.sameHost(match), index.acrossWildcard(match), index.acrossHostless(match), fallbacks]);
   return [...hosts]
@@ -161,6 +164,8 @@ export interface Closures {
   routes: Route[];
   /** What the closures use of the target, beyond the room that the routes keep for them. */
   usage: Usage;
+  /** The requests that `usage` counts. */
+  requests: ResourceRequest[];
   /** True if a closure only waits for a new route to be served, so that the group should be merged again soon. */
   isProvisional: boolean;
 }
@@ -177,7 +182,7 @@ export function closeGuardedPaths(
   ownersOf: OwnersOf,
 ): Closures {
   const { group, profile, blocks } = policy;
-  const closures: Closures = { routes: [], usage: new Usage(), isProvisional: false };
+  const closures: Closures = { routes: [], usage: new Usage(), requests: [], isProvisional: false };
   const guardedRoutes = guardedRoutesIn(candidates, fragments, ownersOf);
   if (guardedRoutes.length === 0) return closures;
   const index = new RouteIndex<Route>();
@@ -214,7 +219,10 @@ export function closeGuardedPaths(
     if (profile.inspect(draft).length > 0) return false;
     const closure = { ...draft, resourceRequests: profile.resourceRequestsOf(draft) };
     if (!hasRoom && !fits(closure)) return false;
-    if (!hasRoom) closures.usage.take(closure.resourceRequests, route.namespace);
+    if (!hasRoom) {
+      closures.usage.take(closure.resourceRequests, route.namespace);
+      closures.requests.push(...closure.resourceRequests);
+    }
     closures.routes.push(closure);
     for (const { port } of exposures) closed.add(`${port} ${route.key}`);
     return true;

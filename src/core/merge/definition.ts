@@ -2,7 +2,7 @@
 // target tells the merge whom it serves now.
 import type { Group } from '../../group/group.ts';
 import { routeId } from '../../routing/digest.ts';
-import { type Route, keyOf } from '../../routing/route.ts';
+import { keyOf, type Route } from '../../routing/route.ts';
 
 /** All that a target is to serve for one group. The group's blocks (`blocksOf`) come before every route. */
 export interface Definition {
@@ -11,6 +11,8 @@ export interface Definition {
   routes: Route[];
   /** The fragments (`namespace/name`) that wait for nothing: they show the group's address already, or are shadowed. */
   published: ReadonlySet<string>;
+  /** The fragments that show the address, and have changed since they were last reported as served. */
+  changed?: ReadonlySet<string>;
 }
 
 /** A fragment (`namespace/name`) that serves a match. With no `ports`, it does so on every listener. */

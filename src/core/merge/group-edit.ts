@@ -1,13 +1,13 @@
 // What an edit of an IngressGroup would do to the routes that it serves.
 import { isDeepStrictEqual } from 'node:util';
+import type { CommonSpec, Group } from '../../group/group.ts';
+import { listOf, pluralize, type Problem, problem } from '../../group/problems.ts';
+import { keyOf, type Route } from '../../routing/route.ts';
 import { blockOver, blocksOf } from '../blocks.ts';
 import { Cluster, type ClusterOptions } from '../cluster.ts';
-import type { Group, CommonSpec } from '../../group/group.ts';
-import { type Problem, pluralize, listOf, problem } from '../../group/problems.ts';
-import { type Route, keyOf } from '../../routing/route.ts';
-import { routeOwnersOf } from './definition.ts';
-import { type Merged, merge } from './merge.ts';
 import type { Candidate } from './candidates.ts';
+import { routeOwnersOf } from './definition.ts';
+import { merge, type Merged } from './merge.ts';
 import { routeOwnersByStatus } from './route-owners.ts';
 
 type Options = Pick<ClusterOptions, 'profileOf' | 'assumeServices'>;
@@ -22,7 +22,13 @@ export const UNCOUNTED: Problem = problem(
 );
 
 /** The spec without the fields that no route depends on. */
-const routingOf = (spec: CommonSpec): object => ({ ...spec, contact: undefined, deletionPolicy: undefined });
+export const routingOf = (spec: CommonSpec): object => ({
+  ...spec,
+  contact: undefined,
+  deletionPolicy: undefined,
+  graceSeconds: undefined,
+  drainSeconds: undefined,
+});
 
 /** A copy of the cluster with the edited group, and with only that group's fragments and what they refer to. */
 function withEdit(cluster: Cluster, edited: Group, options: Options): Cluster {
@@ -55,6 +61,9 @@ function keptRoutes({ candidates }: Merged): Map<string, Candidate> {
 const codesOf = (candidate: Candidate | undefined): string[] =>
   candidate ? [...candidate.problems, ...candidate.fragment.problems].map(({ code }) => code) : [];
 
+const closedPartsOf = ({ requirementParts = [] }: Route): number =>
+  requirementParts.filter(({ isClosed }) => isClosed).length;
+
 function describe(verb: string, routes: Route[]): Problem[] {
   if (routes.length === 0) return [];
   const namespaces = [...new Set(routes.map(({ namespace }) => namespace))].toSorted();
@@ -64,7 +73,7 @@ function describe(verb: string, routes: Route[]): Problem[] {
 }
 
 /**
- * Warnings that count the served routes which the group's new spec would evict, block or flag. Who is served is taken
+ * Warnings that count the served routes which the group's new spec would evict, block, close in part or flag. Who is served is taken
  * from the group's status. It costs two merges of the group, and nothing if no field that routes depend on has changed.
  */
 export function editWarnings(cluster: Cluster, { metadata: { name }, spec }: Group, options: Options): Problem[] {
@@ -81,13 +90,20 @@ export function editWarnings(cluster: Cluster, { metadata: { name }, spec }: Gro
   const blocksAfter = blocksOf(edited);
   const evicted: Route[] = [];
   const blocked: Route[] = [];
+  const partlyClosed: Route[] = [];
   const flagged: Route[] = [];
   for (const route of served) {
     const now = keptAfter.get(idOf(route));
     const known = codesOf(keptBefore.get(idOf(route)));
     if (!now) evicted.push(route);
     else if (blockOver(blocksAfter, route.match) && !blockOver(blocksBefore, route.match)) blocked.push(route);
+    else if (closedPartsOf(now.route) > closedPartsOf(route)) partlyClosed.push(route);
     else if (codesOf(now).some((code) => !known.includes(code))) flagged.push(route);
   }
-  return [...describe('evicts', evicted), ...describe('blocks', blocked), ...describe('flags', flagged)];
+  return [
+    ...describe('evicts', evicted),
+    ...describe('blocks', blocked),
+    ...describe('closes part of', partlyClosed),
+    ...describe('flags', flagged),
+  ];
 }

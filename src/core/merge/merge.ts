@@ -1,30 +1,36 @@
 // Merges a group's fragments into one definition. The result also has each fragment's problems, and the figures for the
 // group's status.
-import { capacityOf, isCapacityResource, quotaOf } from '../quota.ts';
-import type { Cluster } from '../cluster.ts';
+import { dedupeProblems, printable, type Problem, shorten, withNotServedNote } from '../../group/problems.ts';
 import type { GroupStatus } from '../../group/status.ts';
-import { leftOutId } from '../group-index.ts';
-import { Multimap } from '../multimap.ts';
-import type { Policy } from '../policy.ts';
-import { type Problem, dedupeProblems, printable, shorten, withNotServedNote } from '../../group/problems.ts';
-import type { Usage } from '../usage.ts';
 import { routeId } from '../../routing/digest.ts';
 import { describeMatch } from '../../routing/match.ts';
 import { compareRoutes, compareText } from '../../routing/precedence.ts';
-import { type Route, keyOf } from '../../routing/route.ts';
-import { type Candidate, byAge, candidatesOf } from './candidates.ts';
+import { keyOf, type Route, UNAVAILABLE } from '../../routing/route.ts';
+import type { Cluster } from '../cluster.ts';
+import { type Fragment, showsAddressOf } from '../fragment.ts';
+import { leftOutId } from '../group-index.ts';
+import { Multimap } from '../multimap.ts';
+import type { Policy } from '../policy.ts';
+import { capacityOf, isCapacityResource, quotaOf } from '../quota.ts';
+import type { FragmentState } from '../source.ts';
+import { describeReservation, unusedReservations } from '../unused-reservations.ts';
+import { Usage } from '../usage.ts';
+import { byAge, type Candidate, candidatesOf } from './candidates.ts';
 import { closeGuardedPaths } from './closures.ts';
 import type { Definition, RouteOwners } from './definition.ts';
 import { chooseAmongDuplicates } from './duplicates.ts';
+import type { BackendFacts } from './hand-over.ts';
 import { judgeHosts } from './hosts.ts';
-import { select } from './selection.ts';
-import { type Fragment, showsAddressOf } from '../fragment.ts';
+import { keepRoutes, type KeptFragment, type KeptRoutes } from './kept-routes.ts';
 import type { OwnersOf } from './route-owners.ts';
+import { select } from './selection.ts';
+import { unguardedId } from './unguarded.ts';
 
 /**
  * The most routes that `status.leftOut` lists, which keeps the IngressGroup well inside the size limit of an object.
  */
 const MAX_LEFT_OUT_LISTED = 500;
+const MAX_UNUSED_LISTED = 100;
 
 export interface MergedFragment {
   key: string;
@@ -34,6 +40,7 @@ export interface MergedFragment {
   problems: Problem[];
   /** True if one of its routes is served, or stands by. */
   serving: boolean;
+  state: FragmentState;
   /** True if the object still belongs to another controller, and must not be written to. */
   shadowed: boolean;
 }
@@ -43,9 +50,11 @@ export interface Merged {
   fragments: MergedFragment[];
   /** Every route with its own problems, oldest first, including those that stand by or are left out. */
   candidates: Candidate[];
+  kept: KeptRoutes;
   /** True if the definition changes once the target has served it, so that the group should be merged again soon. */
   isProvisional: boolean;
-  status: Required<Pick<GroupStatus, 'fragments' | 'routes' | 'namespaces' | 'capacity' | 'leftOut'>>;
+  status: Required<Pick<GroupStatus, 'fragments' | 'routes' | 'namespaces' | 'capacity' | 'leftOut' | 'unguarded'>> &
+    Pick<GroupStatus, 'enforcedRequirements' | 'unusedReservations'>;
 }
 
 /** What only a running aggregator knows. */
@@ -54,8 +63,16 @@ export interface LiveFacts {
    * The routes of the last definition. They count as served if somebody has deleted the rule that recorded their owner.
    */
   lastServed?: readonly Route[];
-  /** Whether the route's backends have ready endpoints. If this is absent, all are taken to have. */
-  isReady?: (route: Route) => boolean;
+  backends?: BackendFacts;
+  /** The fragments and routes that have left the group, and may be served a while longer. */
+  kept?: KeptFragment[];
+}
+
+function stateOf({ inexpressible }: Fragment, candidates: Candidate[]): FragmentState {
+  const hasFailed = ({ leftOut, route, chosen = route }: Candidate): boolean =>
+    leftOut !== undefined || chosen.action === UNAVAILABLE || chosen.closedPorts !== undefined;
+  if (candidates.length === 0 || inexpressible.length > 0 || candidates.some(hasFailed)) return 'Failed';
+  return candidates.every(({ route, chosen }) => chosen ?? route.isCopy) ? 'Served' : 'Standby';
 }
 
 function mergedFragment(fragment: Fragment, candidates: Candidate[], hostProblems: Problem[] = []): MergedFragment {
@@ -70,7 +87,15 @@ function mergedFragment(fragment: Fragment, candidates: Candidate[], hostProblem
   const shown = problems.map((each) => (fatal.has(each) ? withNotServedNote(each) : each));
   const serving = candidates.some(({ leftOut }) => !leftOut);
   const { key, ref, routes, isShadowed } = fragment;
-  return { key, ref, routes, problems: dedupeProblems(shown), serving, shadowed: isShadowed };
+  return {
+    key,
+    ref,
+    routes,
+    problems: dedupeProblems(shown),
+    serving,
+    state: stateOf(fragment, candidates),
+    shadowed: isShadowed,
+  };
 }
 
 function ownersLookup(served: RouteOwners, lastServed: readonly Route[]): OwnersOf {
@@ -120,7 +145,7 @@ function listLeftOut(candidates: Candidate[], fragments: Fragment[]): Merged['st
  * whatever order the objects arrived.
  */
 export function merge(cluster: Cluster, name: string, served: RouteOwners, facts: LiveFacts = {}): Merged {
-  const { lastServed = [], isReady = () => true } = facts;
+  const { lastServed = [], backends } = facts;
   const groupIndex = cluster.groupIndexes().get(name);
   if (!groupIndex) throw new Error(`there is no group ${name} to merge`);
   const { policy } = groupIndex;
@@ -132,24 +157,41 @@ export function merge(cluster: Cluster, name: string, served: RouteOwners, facts
   const hostProblems = judgeHosts(cluster, groupIndex, byFragment, lastServed);
   const candidates = [...byFragment.values()].flat().toSorted(byAge);
 
-  const usage = select(policy, candidates, { ownersOf, isReady });
-  const eligible = candidates.filter(({ leftOut, awaitsEndpoints }) => !leftOut && !awaitsEndpoints);
+  const { usage, probes } = select(policy, candidates, { ownersOf, backends });
+  const eligible = candidates.filter(({ leftOut, awaitsBackends }) => !leftOut && !awaitsBackends);
   chooseAmongDuplicates(policy, eligible);
   const closures = closeGuardedPaths(policy, { candidates, fragments }, usage, ownersOf);
   const closing = closures.usage;
+  const withClosures = new Usage(usage).take(closures.requests);
+  const kept = keepRoutes(policy, facts.kept ?? [], {
+    candidates,
+    closures: closures.routes,
+    usage: withClosures,
+    ownersOf,
+    lastServed,
+  });
+  // The status counts only what admission must leave room for.
+  for (const probe of probes) usage.release(probe.resourceRequests);
   const chosen = eligible.flatMap((candidate) => candidate.chosen ?? []);
 
-  const published = new Set<string>();
+  const published = new Set(kept.routes.map(keyOf));
+  const unused = unusedReservations(cluster, policy);
   const namespaces = new Set<string>();
   for (const fragment of fragments) {
     namespaces.add(fragment.ref.namespace);
     if (fragment.isShadowed || showsAddressOf(group, fragment)) published.add(fragment.key);
+    else published.delete(fragment.key);
   }
   return {
-    definition: { group, routes: [...chosen, ...closures.routes].toSorted(compareRoutes), published },
+    definition: {
+      group,
+      routes: [...chosen, ...closures.routes, ...probes, ...kept.routes].toSorted(compareRoutes),
+      published,
+    },
     fragments: Array.from(byFragment, ([fragment, own]) => mergedFragment(fragment, own, hostProblems.get(fragment))),
     candidates,
-    isProvisional: closures.isProvisional,
+    kept,
+    isProvisional: closures.isProvisional || probes.some(({ key }) => backends?.healthyProbes.has(key)),
     status: {
       fragments: fragments.length,
       routes: chosen.length,
@@ -161,6 +203,11 @@ export function merge(cluster: Cluster, name: string, served: RouteOwners, facts
         ...(closing.used(resource) > 0 && { closing: closing.used(resource) }),
       })),
       leftOut: listLeftOut(candidates, fragments),
+      unusedReservations: unused.length > 0 ? unused.slice(0, MAX_UNUSED_LISTED).map(describeReservation) : undefined,
+      enforcedRequirements: group.spec.requirements,
+      unguarded: [...candidates, ...kept.candidates]
+        .filter((each) => each.isUnguarded && each.chosen)
+        .map(({ route }) => unguardedId(route)),
     },
   };
 }

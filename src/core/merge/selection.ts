@@ -1,21 +1,21 @@
 // Decides which of a group's stored routes are served. Admission is not enough, since a route may be older than Braid
 // or than the group's policy. Routes are taken in four tiers, each oldest first: served and allowed, served but no
 // longer allowed, new and allowed, new and not allowed.
-import { type Overrun, isCapacityResource, overrunsOf, writtenCapacityOf } from '../quota.ts';
-import { noRoom } from '../quota-messages.ts';
-import { ConflictFinder } from '../conflicts.ts';
-import { conflictProblem } from '../messages.ts';
-import { type Policy, onlyWarns } from '../policy.ts';
 import type { Problem } from '../../group/problems.ts';
-import { type Conflict, canLoseTo } from '../sharing.ts';
-import { Usage } from '../usage.ts';
 import { Meter } from '../../routing/meter.ts';
 import { RouteIndex } from '../../routing/route-index.ts';
-import { type ResourceRequest, type Route, type RouteClaim, isSameRoute } from '../../routing/route.ts';
+import { isSameRoute, type ResourceRequest, type Route, type RouteClaim } from '../../routing/route.ts';
+import { ConflictFinder } from '../conflicts.ts';
+import { conflictProblem } from '../messages.ts';
+import { onlyWarns, type Policy } from '../policy.ts';
+import { noRoom } from '../quota-messages.ts';
+import { isCapacityResource, type Overrun, overrunsOf, writtenCapacityOf } from '../quota.ts';
+import { canLoseTo, type Conflict } from '../sharing.ts';
+import { Usage } from '../usage.ts';
 import type { Candidate } from './candidates.ts';
 import { closureOf } from './closures.ts';
-import { handOver } from './hand-over.ts';
-import type { OwnersOf } from './route-owners.ts';
+import { type HandOver, handOver } from './hand-over.ts';
+import { requirementJudge } from './unguarded.ts';
 
 /**
  * The most that a merge spends on comparing one served route with others. Routes that are costly to compare can be
@@ -24,20 +24,21 @@ import type { OwnersOf } from './route-owners.ts';
  */
 const MAX_COST_OF_A_SERVED_ROUTE = 100_000;
 
-export interface SelectionFacts {
-  ownersOf: OwnersOf;
-  /** Whether the route's backends have endpoints. */
-  isReady: (route: Route) => boolean;
-}
+export type SelectionFacts = Pick<HandOver, 'ownersOf' | 'backends'>;
 
 /** Whether the limit only follows from the quota of routes, and was not written in `quota.capacity`. */
 const isImplied = ({ group }: Policy, namespace: string, { scope, resource = '' }: Overrun): boolean =>
   scope === 'namespace' && isCapacityResource(resource) && writtenCapacityOf(group, namespace, resource) === undefined;
 
 /**
- * Sets `leftOut` on the candidates that cannot be served, and gives what the others use. Candidates come oldest first.
+ * Sets `leftOut` on the candidates that cannot be served, and gives the health probes of those that wait for a hand-over.
+ * `usage` has what the other candidates and the probes use. Candidates come oldest first.
  */
-export function select(policy: Policy, candidates: Candidate[], facts: SelectionFacts): Usage {
+export function select(
+  policy: Policy,
+  candidates: Candidate[],
+  facts: SelectionFacts,
+): { usage: Usage; probes: Route[] } {
   const { group, profile } = policy;
   const usage = Usage.of(profile.baseline);
   const heldRoutes = new RouteIndex<RouteClaim>();
@@ -48,6 +49,7 @@ export function select(policy: Policy, candidates: Candidate[], facts: Selection
    * The resources that each left-out route's closure uses now. No new route may take them, except that route itself.
    */
   const closureRequests = new Map<Candidate, ResourceRequest[]>();
+  const judgeRequirements = requirementJudge(policy);
   let hasLostConsent = false;
 
   const isTolerated = ({ served }: Candidate, found: Problem): boolean =>
@@ -78,8 +80,9 @@ export function select(policy: Policy, candidates: Candidate[], facts: Selection
     }
   }
 
-  /** Counts the route against the quota and the limits. Gives false, and counts nothing, if it is left out. */
+  /** Checks the route's guards, and counts it against the quota and the limits. Gives false, and counts nothing, if it is left out. */
   function takeRoom(candidate: Candidate): boolean {
+    judgeRequirements(candidate);
     const { route } = candidate;
     if (!candidate.leftOut) {
       const before = new Usage(usage).release(closureRequests.get(candidate) ?? []);
@@ -136,13 +139,13 @@ export function select(policy: Policy, candidates: Candidate[], facts: Selection
   for (const candidate of candidates) keepRoomForClosure(candidate);
   for (const candidate of newAllowed) admit(candidate);
   const stillServed = servedDisallowed.filter(({ leftOut }) => !leftOut);
-  const arriving = newAllowed.filter(({ leftOut }) => !leftOut);
-  handOver(policy, stillServed, arriving, facts.isReady);
+  const allowed = [...servedAllowed, ...newAllowed].filter(({ leftOut }) => !leftOut);
+  const probes = handOver(policy, { old: stillServed, allowed, usage, ...facts });
   for (const { route, leftOut } of stillServed) {
     if (leftOut) usage.remove([route]);
     else heldRoutes.add(route);
   }
   for (const candidate of newDisallowed) admit(candidate);
   for (const requests of closureRequests.values()) usage.release(requests);
-  return usage;
+  return { usage, probes };
 }

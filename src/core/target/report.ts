@@ -1,21 +1,27 @@
 // Gathers the outcome of one apply from all the parts of a target.
 import { type Code, problem } from '../../group/problems.ts';
-import { type Route, keyOf } from '../../routing/route.ts';
+import { keyOf, type Route } from '../../routing/route.ts';
 import type { Outcome } from './target.ts';
 
-type RouteRef = Pick<Route, 'namespace' | 'name' | 'field'>;
+type RouteRef = Pick<Route, 'namespace' | 'name' | 'field' | 'isKept'>;
 
 export class Report {
   readonly outcome: Outcome = { waiting: new Map(), problems: [] };
 
-  /** Reports a problem on the route's fragment, and on no other. */
+  /** Reports a problem on the route's fragment, and on no other. A kept route is no longer that fragment's concern. */
   addProblem(route: RouteRef, code: Code, message: string): void {
+    if (route.isKept) return;
     this.outcome.problems.push({ fragment: keyOf(route), problem: problem(code, route.field, message) });
   }
 
   /** Keeps the address from a fragment that does not have it yet. `what` completes "waiting for ...". */
   deferAddress(route: RouteRef, what: string): void {
-    if (!this.outcome.waiting.has(keyOf(route))) this.outcome.waiting.set(keyOf(route), what);
+    if (!route.isKept && !this.outcome.waiting.has(keyOf(route))) this.outcome.waiting.set(keyOf(route), what);
+  }
+
+  /** Records that a change to the fragment (`namespace/name`) does not serve requests yet. */
+  markPending(fragment: string): void {
+    (this.outcome.pending ??= new Set()).add(fragment);
   }
 
   /** Marks the group as not ready. If it is called several times, the first reason stands. */

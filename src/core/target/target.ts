@@ -1,10 +1,11 @@
 // The seam between the aggregator and the things that serve a group. The aggregator observes a target, merges the
 // fragments, and has the target apply the resulting definition.
-import type { Definition, RouteOwners } from '../merge/definition.ts';
-import type { GroupStatus } from '../../group/status.ts';
 import type { Group } from '../../group/group.ts';
-import type { EndpointSlice, Node, Secret, Service } from '../../kube/objects.ts';
 import type { Problem } from '../../group/problems.ts';
+import type { GroupStatus } from '../../group/status.ts';
+import type { EndpointSlice, Node, Secret, Service } from '../../kube/objects.ts';
+import type { Route } from '../../routing/route.ts';
+import type { Definition, RouteOwners } from '../merge/definition.ts';
 
 /** The names of the cluster and of this install. A target tags or labels everything that it creates with both. */
 export interface Owner {
@@ -43,6 +44,12 @@ export interface Outcome {
   notReady?: { reason: string; message: string };
   /** Fragments (`namespace/name`) that must not get the address yet, and what each waits for. */
   waiting: Map<string, string>;
+  /** Fragments whose latest change does not serve requests yet, because a new backend is not healthy. */
+  pending?: Set<string>;
+  /** The keys of the definition's health probes whose backends are healthy. */
+  healthyProbes?: Set<string>;
+  /** The routes with `withoutBackendLogin: flag` whose backend has no login. */
+  unguarded?: Route[];
   /** The problems that the target found, each with the fragment that caused it. Everything else was applied. */
   problems: { fragment: string; problem: Problem }[];
   /** Use of the limits that only the target can know. It stands in for the merge's figure of the same resource. */

@@ -1,13 +1,14 @@
-// Reviews one fragment in one group: its own problems, its routes, its hosts in DNS, its certificates and the quota.
+// Reviews one fragment in one group: its own problems, its routes and guards, its hosts in DNS, its certificates and the quota.
 // A problem that the stored object already had only warns, so that an object can always be edited for another reason.
-import { type Findings, dedupeProblems, problemIdentity } from '../../group/problems.ts';
+import { dedupeProblems, type Findings, problemIdentity } from '../../group/problems.ts';
 import { RouteIndex } from '../../routing/route-index.ts';
-import { type Route, type RouteClaim, keyOf } from '../../routing/route.ts';
+import { keyOf, type Route, type RouteClaim } from '../../routing/route.ts';
 import type { Cluster } from '../cluster.ts';
-import { type HostReview, hostConflicts, routeOnHost } from '../host-claims.ts';
+import { hostConflicts, type HostReview, routeOnHost } from '../host-claims.ts';
 import { groupBeingDeleted } from '../messages.ts';
 import { onlyWarns, violationsOf } from '../policy.ts';
-import { type Write, quotaProblems } from './quota.ts';
+import { reviewGuards } from './guards.ts';
+import { quotaProblems, type Write } from './quota.ts';
 import { type ReviewFinding, reviewRoutes } from './routes.ts';
 import { type Certificates, tlsConflicts } from './tls.ts';
 
@@ -26,6 +27,8 @@ export interface Verdict extends Findings {
    * TLS Secret.
    */
   claim: RouteClaim[];
+  /** The fragment's routes in this group, as they are stored and as they would be. */
+  routes?: { before?: Route[]; after: Route[] };
   /** The `namespace/name` of each stored fragment whose routes refuse this one. */
   holders: string[];
   /** The `namespace/name` of each Secret whose certificate, once read, could lift a `TlsConflict`. */
@@ -89,11 +92,13 @@ export function reviewFragment(cluster: Cluster, review: FragmentReview): Verdic
   }
 
   const routes = reviewRoutes(review, inFlight, groups);
+  const guards = reviewGuards(review);
   const dns = dnsFindings(review, cluster);
   const tls = tlsConflicts({ ...review, group, stored: heldRoutes, inFlight });
   const findings: ReviewFinding[] = [
     ...ownFindings(review),
     ...routes.findings,
+    ...guards.findings,
     ...dns,
     ...tls.map(({ problem, holder }) => ({ problem, holder, isNew: true })),
     ...quotaProblems(review).map((problem) => ({ problem, isNew: true })),
@@ -103,6 +108,7 @@ export function reviewFragment(cluster: Cluster, review: FragmentReview): Verdic
   const problems = findings.filter(refuses).map(({ problem }) => problem);
   const warnings = [
     ...findings.filter((finding) => !refuses(finding)).map(({ problem }) => problem),
+    ...guards.warnings,
     ...review.fragment.warnings,
     ...(group.metadata.deletionTimestamp ? [groupBeingDeleted(group)] : []),
     // A conflict over DNS says all that `HostInOtherGroup` would.
@@ -115,6 +121,7 @@ export function reviewFragment(cluster: Cluster, review: FragmentReview): Verdic
     problems: dedupeProblems(problems),
     warnings: dedupeProblems(warnings),
     claim: newClaims(review),
+    routes: { before: review.before?.routes, after: review.fragment.routes },
     holders: [...new Set(findings.flatMap(({ holder }) => (holder ? keyOf(holder) : [])))],
     ...(secrets.size > 0 && { secrets: [...secrets] }),
   };

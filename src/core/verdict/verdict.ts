@@ -1,11 +1,11 @@
 // The verdict on one create or update of a tenant's object: whether it may be stored, and what its author is told.
 // The validating webhook and `braid check` both ask for it.
-import { type RouteClaim, keyOf } from '../../routing/route.ts';
 import type { Problem } from '../../group/problems.ts';
+import { keyOf, type RouteClaim } from '../../routing/route.ts';
 import type { Cluster } from '../cluster.ts';
 import type { GroupIndex } from '../group-index.ts';
 import type { SourceObject } from '../source.ts';
-import { type FragmentReview, type Verdict, reviewFragment } from './fragment-review.ts';
+import { type FragmentReview, reviewFragment, type Verdict } from './fragment-review.ts';
 import { otherGroupsFor, pointingTo, suggestsOtherGroup } from './other-group.ts';
 import type { Certificates } from './tls.ts';
 
@@ -67,7 +67,16 @@ export function verdict<T extends SourceObject>(cluster: Cluster<T>, review: Rev
   const result = reviewFragment(cluster, fragmentReview);
   if (fragment.isShadowed) {
     const warnings = [...result.problems, ...result.warnings];
-    return { group: result.group, allowed: true, shadowed: true, problems: [], warnings, claim: [], holders: [] };
+    return {
+      ...result,
+      allowed: true,
+      shadowed: true,
+      problems: [],
+      warnings,
+      claim: [],
+      holders: [],
+      secrets: undefined,
+    };
   }
   return suggestsOtherGroup(result.problems) ? withOtherGroup(cluster, object, fragmentReview, result) : result;
 }

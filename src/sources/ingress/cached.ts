@@ -1,12 +1,12 @@
 // Chooses what the watch cache keeps of an Ingress. Any namespace can store large Ingresses, and most are not Braid's.
 import { z } from 'zod';
+import { cachedServiceAnnotations } from '../../annotations/cached-service.ts';
 import { CLASS_ANNOTATION } from '../../annotations/keys.ts';
 import { splitKey } from '../../annotations/misspelt-keys.ts';
-import { classOf } from './membership.ts';
-import { OUTPUT_LABEL, PROBLEM_ANNOTATION } from '../../group/keys.ts';
+import { OUTPUT_LABEL, PROBLEM_ANNOTATION, STATE_ANNOTATION } from '../../group/keys.ts';
 import { type Ingress, ingressSchema } from '../../kube/ingress.ts';
 import { fullServiceSchema } from '../../kube/objects.ts';
-import { cachedServiceAnnotations } from '../../annotations/cached-service.ts';
+import { classOf } from './membership.ts';
 
 const LONGEST_CLASS = 253;
 /** Stands for a value of which it only matters that it is set. No class can have this name. */
@@ -22,15 +22,18 @@ const headSchema = ingressSchema.extend({ spec: ingressSchema.shape.spec.pick({ 
  */
 function stubOf({ metadata, spec, status }: z.output<typeof headSchema>) {
   const annotations: Record<string, string> = {};
-  for (const key of [CLASS_ANNOTATION, PROBLEM_ANNOTATION]) {
+  for (const key of [CLASS_ANNOTATION, PROBLEM_ANNOTATION, STATE_ANNOTATION]) {
     const value = metadata.annotations[key];
     if (value !== undefined) annotations[key] = value.length > LONGEST_CLASS ? LONG_VALUE : value;
   }
   return { metadata: { ...metadata, annotations }, spec, status };
 }
 
+/** Whether an annotation can bear on a fragment's routes or hosts. */
+export const isReadByBraid = (key: string): boolean => HOST_TOOLS.test(key) || Boolean(splitKey(key));
+
 function withoutOtherToolsKeys(ingress: Ingress): Ingress {
-  const kept = Object.entries(ingress.metadata.annotations).filter(([key]) => HOST_TOOLS.test(key) || splitKey(key));
+  const kept = Object.entries(ingress.metadata.annotations).filter(([key]) => isReadByBraid(key));
   return { ...ingress, metadata: { ...ingress.metadata, annotations: Object.fromEntries(kept) } };
 }
 

@@ -1,41 +1,38 @@
 // Reads an Ingress into a `Fragment`: the routes that it asks of its group, and its problems that concern no other
 // Ingress.
 import { checkBackendKeys } from '../../annotations/backend-keys.ts';
-import { CLASS_ANNOTATION, annotationField, NAMING_ANNOTATIONS, LOAD_BALANCER_NAME } from '../../annotations/keys.ts';
+import { type FragmentSettings, readFragmentSettings } from '../../annotations/fragment-settings.ts';
+import { annotationField, CLASS_ANNOTATION, LOAD_BALANCER_NAME, NAMING_ANNOTATIONS } from '../../annotations/keys.ts';
 import { AnnotationReader } from '../../annotations/reader.ts';
 import { readRouteOptions } from '../../annotations/route-options.ts';
-import { type FragmentSettings, readFragmentSettings } from '../../annotations/fragment-settings.ts';
 import { checkSuccessCodes } from '../../annotations/success-codes.ts';
 import { sortedSet } from '../../annotations/values.ts';
+import { fitToTarget } from '../../core/fit.ts';
+import type { Fragment } from '../../core/fragment.ts';
+import { duplicate } from '../../core/messages.ts';
+import { exclusionOf, type Policy } from '../../core/policy.ts';
+import type { DraftRoute, Profile } from '../../core/profile.ts';
+import type { Lister } from '../../core/source.ts';
+import { GROUP_LABEL } from '../../group/keys.ts';
+import { type Findings, type Problem, problem, quote } from '../../group/problems.ts';
+import type { Ingress } from '../../kube/ingress.ts';
 import { isDenyRule } from '../../routing/guards.ts';
 import { type Match, matchKey } from '../../routing/match.ts';
-import { type Route, UNAVAILABLE, keyOf } from '../../routing/route.ts';
 import { requiresLogin } from '../../routing/route-options.ts';
-import { withConditions } from './conditions.ts';
+import { keyOf, UNAVAILABLE } from '../../routing/route.ts';
 import type { BackendScope } from './backends.ts';
+import { withConditions } from './conditions.ts';
 import { withDefaultBackend } from './default-backend.ts';
 import { type Destination, destinationOf, httpsRedirectDestination } from './destinations.ts';
 import { readDnsClaims } from './dns-claims.ts';
 import { takeHttpsRedirect } from './https-redirect.ts';
-import { duplicate, namespaceNotAllowed } from '../../core/messages.ts';
-import type { Policy } from '../../core/policy.ts';
-import { type Findings, type Problem, problem, quote } from '../../group/problems.ts';
-import type { DraftRoute, Profile } from '../../core/profile.ts';
-import { checkRoutes } from './route-checks.ts';
-import { selects } from '../../group/selector.ts';
-import { tlsHostTest, plainHttpOf, withTlsRedirect } from './tls-redirect.ts';
-import { checkTls, TLS_FIELD, tlsByHost } from './tls-checks.ts';
-import { repeatedOnLaterPaths } from './written-order.ts';
-import { MAX_ROUTES, type WrittenRoute, writtenRoutes, isChallenge } from './written-routes.ts';
-import type { Ingress } from '../../kube/ingress.ts';
-import { GROUP_LABEL } from '../../group/keys.ts';
 import { isShadowed } from './membership.ts';
+import { checkRoutes } from './route-checks.ts';
 import { addressesOf } from './status.ts';
-import type { Lister } from '../../core/source.ts';
-import type { Fragment } from '../../core/fragment.ts';
-
-/** Shared by the many fragments that have no inexpressible route. */
-const NONE: Fragment['inexpressible'] = [];
+import { checkTls, TLS_FIELD, tlsByHost } from './tls-checks.ts';
+import { plainHttpOf, tlsHostTest, withTlsRedirect } from './tls-redirect.ts';
+import { repeatedOnLaterPaths } from './written-order.ts';
+import { isChallenge, MAX_ROUTES, type WrittenRoute, writtenRoutes } from './written-routes.ts';
 
 /**
  * A problem in these fields never evicts a stored Ingress. One names the load balancer that it has moved from, and the
@@ -82,8 +79,9 @@ function draftRoutes(ingress: Ingress, written: WrittenRoute[], scope: BackendSc
     destinations.set(destinationKey, destination);
     const isClosed = failClosed || settings.failClosed || (reader.failed && !solver);
     const hasAllowList = routeOptions.allowedCidrs !== undefined || (reader.failed && hasCidrsKey);
-    const hasGuard =
-      destination.isGuarded || requiresLogin(destination.auth) || isDenyRule(destination) || hasAllowList;
+    const hasLogin = destination.isGuarded === true || requiresLogin(destination.auth);
+    const hasGuard = hasLogin || isDenyRule(destination) || hasAllowList;
+    const action = isClosed ? UNAVAILABLE : destination.action;
     const draft: DraftRoute = {
       key: matchKey(match),
       match,
@@ -93,6 +91,7 @@ function draftRoutes(ingress: Ingress, written: WrittenRoute[], scope: BackendSc
       ...(match.host === '' && tlsHosts.length > 0 && { tlsHosts }),
       ...(isClosed ? { action: UNAVAILABLE } : destination),
       ...((failClosed || settings.lostGuard || (hasGuard && !solver)) && { isGuarded: true }),
+      ...(action === UNAVAILABLE && hasLogin && { hasPendingLogin: true }),
       ...(settings.shareWith && { shareWith: settings.shareWith }),
       field,
       written: asWritten,
@@ -107,23 +106,6 @@ function draftRoutes(ingress: Ingress, written: WrittenRoute[], scope: BackendSc
     else drafts.set(draft.key, draft);
   }
   return [...drafts.values()];
-}
-
-/**
- * Adds each route's resource requests. A route that the target cannot express is reported, and gives way to the
- * profile's substitute for it, if there is one.
- */
-function fitToTarget(drafts: DraftRoute[], profile: Profile, findings: Findings) {
-  const routes: Route[] = [];
-  const inexpressible: { route: DraftRoute; problem: Problem }[] = [];
-  for (const draft of drafts) {
-    const faults = profile.inspect(draft);
-    findings.problems.push(...faults);
-    const built = faults[0] ? profile.substitute(draft) : draft;
-    if (built) routes.push({ ...built, resourceRequests: profile.resourceRequestsOf(built) });
-    else if (faults[0]) inexpressible.push({ route: draft, problem: faults[0] });
-  }
-  return { routes, inexpressible: inexpressible.length > 0 ? inexpressible : NONE };
 }
 
 /** `lostName` is the `UnknownGroup` of a fragment that stays in the group by its label alone. */
@@ -175,7 +157,6 @@ export function readFragment(ingress: Ingress, policy: Policy, lister: Lister, l
   checkTls(ingress, policy, writtenDrafts, findings);
   const dns = readDnsClaims(ingress, policy, writtenDrafts, findings);
 
-  const selected = selects(group.spec.namespaceSelector ?? {}, lister.labelsOf(namespace));
   return {
     key: keyOf(ingress.metadata),
     ref: { kind: 'Ingress', namespace, name, uid },
@@ -184,8 +165,8 @@ export function readFragment(ingress: Ingress, policy: Policy, lister: Lister, l
     addresses: addressesOf(ingress),
     groupAnnotation: NAMING_ANNOTATIONS.find((key) => annotations[key]) ?? GROUP_LABEL,
     neverEvictingFields: NEVER_EVICTING_FIELDS,
-    ...fitToTarget(drafts, profile, findings),
-    excluded: selected ? lostName : namespaceNotAllowed(group, namespace),
+    ...fitToTarget(drafts, policy, findings),
+    excluded: exclusionOf(group, namespace, lister.labelsOf(namespace)) ?? lostName,
     services: [...services],
     ...(dns && { dns }),
     ...findings,

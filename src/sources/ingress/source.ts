@@ -9,6 +9,7 @@ import { matchKey } from '../../routing/match.ts';
 import { cachedIngressSchema, cachedServiceSchema } from './cached.ts';
 import { groupLabelFor, membership, namedGroup, solverHost } from './membership.ts';
 import { readFragment } from './read.ts';
+import { fingerprintOf, stateOf } from './state.ts';
 import { addressesOf, statusWrite } from './status.ts';
 import { writtenRoutes } from './written-routes.ts';
 
@@ -42,5 +43,7 @@ export const ingressSource: Source<Ingress> = {
   asksNothingNew,
   serviceNames: servicesOf,
   addresses: addressesOf,
+  state: stateOf,
+  fingerprint: fingerprintOf,
   statusWrite,
 };

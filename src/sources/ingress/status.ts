@@ -1,8 +1,9 @@
-// What Braid writes to an Ingress: its address, its group label, and the annotation that lists its problems.
+// What Braid writes to an Ingress: its address, its group label, and the annotations with its problems and its state.
 import type { FragmentStatus, StatusWrite } from '../../core/source.ts';
-import { GROUP_LABEL, PROBLEM_ANNOTATION } from '../../group/keys.ts';
-import { type Problem, formatProblem, shorten } from '../../group/problems.ts';
+import { GROUP_LABEL, PROBLEM_ANNOTATION, STATE_ANNOTATION } from '../../group/keys.ts';
+import { formatProblem, type Problem, shorten } from '../../group/problems.ts';
 import type { Ingress } from '../../kube/ingress.ts';
+import { stateOf, stateValue } from './state.ts';
 
 const MAX_LINES = 10;
 /** Each line also becomes an Event, whose message holds about this much. */
@@ -22,6 +23,16 @@ function addressesPatch({ status }: Ingress, address: FragmentStatus['address'])
   return same ? undefined : { loadBalancer: { ingress: [desired] } };
 }
 
+/** A state that is about an earlier version misleads nobody, so it is left until there is a new one, or the Ingress leaves. */
+function statePatch(ingress: Ingress, { group, state }: FragmentStatus) {
+  const { metadata } = ingress;
+  if (group === null) return STATE_ANNOTATION in metadata.annotations ? { [STATE_ANNOTATION]: null } : undefined;
+  const isRelabelled = group !== undefined && group !== metadata.labels[GROUP_LABEL];
+  const patched = isRelabelled ? { ...ingress, metadata: { ...metadata, labels: { [GROUP_LABEL]: group } } } : ingress;
+  if (state === undefined || stateOf(patched) === (state ?? undefined)) return undefined;
+  return { [STATE_ANNOTATION]: state && stateValue(patched, state) };
+}
+
 function problemLines(problems: Problem[]) {
   const codes = new Map(problems.map((each) => [shorten(formatProblem(each), LONGEST_LINE), each.code]));
   const lines = [...codes].toSorted(([a], [b]) => (a < b ? -1 : 1)).slice(0, MAX_LINES);
@@ -33,14 +44,19 @@ function problemLines(problems: Problem[]) {
  * Returns the merge patch for `ingresses/status`, and the problems that need an Event, or undefined if nothing changes.
  * The annotation records which problems the owner has been told of, so a restart repeats no Event.
  */
-export function statusWrite(ingress: Ingress, { group, address, problems }: FragmentStatus): StatusWrite | undefined {
+export function statusWrite(
+  ingress: Ingress,
+  { group, address, problems, state }: FragmentStatus,
+): StatusWrite | undefined {
   const { resourceVersion, labels, annotations } = ingress.metadata;
   const reported = annotations[PROBLEM_ANNOTATION];
   const { lines, text } = problemLines(problems ?? []);
   const haveProblemsChanged = problems !== undefined && reported !== (text || undefined);
   const hasLabelChanged = group !== undefined && labels[GROUP_LABEL] !== (group ?? undefined);
   const status = addressesPatch(ingress, address);
-  if (!haveProblemsChanged && !hasLabelChanged && !status) return undefined;
+  const stateChange = statePatch(ingress, { group, state });
+  if (!haveProblemsChanged && !hasLabelChanged && !status && !stateChange) return undefined;
+  const changedAnnotations = { ...(haveProblemsChanged && { [PROBLEM_ANNOTATION]: text || null }), ...stateChange };
   const known = new Set(reported?.split('\n'));
   return {
     patch: {
@@ -48,7 +64,7 @@ export function statusWrite(ingress: Ingress, { group, address, problems }: Frag
         // This is a precondition, so that a decision about one version is never written onto a newer one.
         resourceVersion,
         ...(hasLabelChanged && { labels: { [GROUP_LABEL]: group } }),
-        ...(haveProblemsChanged && { annotations: { [PROBLEM_ANNOTATION]: text || null } }),
+        ...((haveProblemsChanged || stateChange) && { annotations: changedAnnotations }),
       },
       ...(status && { status }),
     },

@@ -1,23 +1,24 @@
 // Describes an ALB to the core: which routes it can express, its limits, and how much of them each route takes.
 import { blocksOf } from '../../core/blocks.ts';
+import type { DraftRoute, Exposure, Profile } from '../../core/profile.ts';
 import type { Group } from '../../group/group.ts';
 import { problem, quote } from '../../group/problems.ts';
-import type { DraftRoute, Profile } from '../../core/profile.ts';
 import { describeMatch } from '../../routing/match.ts';
 import { type ResourceRequest, UNAVAILABLE } from '../../routing/route.ts';
-import { type ListenerSpec, listenersOf } from './listeners.ts';
+import { healthProbeOf } from './backends/health-probe.ts';
+import { checkAlbSettings, sameLoadBalancer } from './group-checks.ts';
+import { listenersOf, type ListenerSpec } from './listeners.ts';
 import { MAX_VALUES_PER_RULE, ruleCountOf, splitMatch, splitOf } from './rules/conditions.ts';
 import { blocksOn, layersOf, ruleCountIn } from './rules/layout.ts';
 import {
-  MAX_TARGET_GROUPS_PER_ALB,
   actionViolations,
   listenerViolations,
   matchViolations,
+  MAX_TARGET_GROUPS_PER_ALB,
   optionViolations,
   targetGroupKeys,
 } from './rules/limits.ts';
-import { albSettingsOf } from './settings.ts';
-import { checkAlbSettings, sameLoadBalancer } from './group-checks.ts';
+import { type AlbSettings, albSettingsOf } from './settings.ts';
 
 const DEFAULT_RULES = 100;
 const DEFAULT_CERTIFICATES = 25;
@@ -54,6 +55,19 @@ function ruleCause(listeners: ListenerSpec[]): string {
     : `${each}.`;
 }
 
+function exposureOfAlb({ scheme, globalAccelerator, inboundCidrs, securityGroups, wafAclArn }: AlbSettings): Exposure {
+  return {
+    scheme,
+    hasAccelerator: Boolean(globalAccelerator?.length),
+    sources: inboundCidrs,
+    filters: [
+      ...(securityGroups?.length ? [`security groups ${securityGroups.toSorted().join(' ')}`] : []),
+      ...(wafAclArn ? [`web ACL ${wafAclArn}`] : []),
+    ],
+    guards: [],
+  };
+}
+
 export function albProfile(group: Group): Profile {
   const listeners = listenersOf(group);
   const blockingListenerCount = listeners.filter((listener) => blocksOn(group, listener).length > 0).length;
@@ -68,7 +82,9 @@ export function albProfile(group: Group): Profile {
   function violationsOf(route: DraftRoute): string[] {
     const { match, action } = route;
     const serving = servingLayers(route);
-    const splits = new Map(serving.map(({ layer }) => [layer.match, layer.split]));
+    const closing = route.requirementParts ? layoutOf(route).flatMap((each) => each.layers) : [];
+    const layers = [...serving.map(({ layer }) => layer), ...closing];
+    const splits = new Map(layers.map((layer) => [layer.match, layer.split]));
     if (!splits.has(match)) splits.set(match, splitOf(match));
     const faults = new Set([
       ...[...splits].flatMap(([each, split]) => matchViolations(each, split)),
@@ -85,6 +101,9 @@ export function albProfile(group: Group): Profile {
     loadBalancer: albSettingsOf(group),
     checkSettings: () => checkAlbSettings(group),
     clashesWith: (other) => sameLoadBalancer(group, other),
+    enforces: { login: 'route', sources: true, onPartsOfHosts: true },
+    exposure: exposureOfAlb(albSettingsOf(group)),
+    healthProbeOf: (route) => healthProbeOf(route, servingLayers(route)[0]?.listener.port),
     plainPath: 'exact',
     readsGlobs: true,
     listeners,
@@ -133,6 +152,7 @@ export function albProfile(group: Group): Profile {
         action: UNAVAILABLE,
         allowedCidrs: undefined,
         transforms: undefined,
+        requirementParts: undefined,
         tags: undefined,
       };
       const choices = closedPorts.length > 0 ? [{ ...route, closedPorts }, whollyClosed] : [whollyClosed];

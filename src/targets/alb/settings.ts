@@ -1,9 +1,10 @@
 // The schema of an IngressGroup's `spec.alb`. Each rule is given in CEL for the CRD, and as a function for the
 // commands.
 import { z } from 'zod';
-import { acceleratorSettings } from './accelerator/settings.ts';
 import { immutable, withRules } from '../../group/cel.ts';
-import type { Group, CommonSpec } from '../../group/group.ts';
+import { cidr } from '../../group/fields.ts';
+import type { CommonSpec, Group } from '../../group/group.ts';
+import { acceleratorSettings } from './accelerator/settings.ts';
 
 const name = withRules(
   z
@@ -37,14 +38,6 @@ const tags = withRules(mapOf(z.string().max(256)), {
   message: `keys that start with ${RESERVED.join(', ')} are reserved`,
   holds: (map) => Object.keys(map).every((key) => !RESERVED.some((start) => key.startsWith(start))),
 });
-
-// CEL's isCIDR needs Kubernetes 1.31. The format is looser than zod about leading zeros, which the pattern refuses.
-const cidr = z
-  .string()
-  .max(64)
-  .regex(/^((0|[1-9][0-9]*)(\.(0|[1-9][0-9]*)){3}|[0-9a-fA-F]*:[0-9a-fA-F:]+)\/(0|[1-9][0-9]*)$/)
-  .refine((text) => z.union([z.cidrv4(), z.cidrv6()]).safeParse(text).success, 'must be a CIDR, such as 10.0.0.0/8')
-  .meta({ format: 'cidr' });
 
 const listener = z.strictObject({
   port: port.describe('The port.'),

@@ -1,19 +1,20 @@
 // Compiles a group's definition into the manifest of its merged Ingress.
-import type { Definition } from '../../core/merge/definition.ts';
 import { type Block, blockOver, blocksOf } from '../../core/blocks.ts';
+import type { Definition } from '../../core/merge/definition.ts';
 import { routeId } from '../../routing/digest.ts';
-import { type Host, hostContains, hostRank, hostsOverlap, coveringWildcard } from '../../routing/host.ts';
-import { type Path, isCatchAll, pathContains, prefixPath } from '../../routing/path.ts';
+import { coveringWildcard, type Host, hostContains, hostRank, hostsOverlap } from '../../routing/host.ts';
+import { isCatchAll, type Path, pathContains, prefixPath } from '../../routing/path.ts';
 import { compareText } from '../../routing/precedence.ts';
-import { type Backend, type Route, backendsOf } from '../../routing/route.ts';
-import type { PathEntry, IngressBackend } from './path-entry.ts';
-import { withoutRepeats } from './gce/paths.ts';
-import type { ControllerNeeds } from './controller-needs.ts';
+import { type Backend, backendsOf, type Route } from '../../routing/route.ts';
 import { closedBackend, serviceNameOf } from './bridges.ts';
-import { type Manifest, type Scope } from './manifests.ts';
+import type { ControllerNeeds } from './controller-needs.ts';
+import { withoutRepeats } from './gce/paths.ts';
+import type { Manifest, Scope } from './manifests.ts';
+import type { IngressBackend, PathEntry } from './path-entry.ts';
+import { partsToWrite } from './requirements.ts';
+import { settingsOf } from './settings.ts';
 import { metadataBytes, pathBytes, ruleBytes, tlsHostBytes, tlsSecretBytes } from './size.ts';
 import { TraefikPaths } from './traefik-paths.ts';
-import { settingsOf } from './settings.ts';
 
 /** The host of an empty group's only rule. An Ingress needs a rule, and an empty group keeps its load balancer. */
 const PLACEHOLDER_HOST = 'placeholder.ingressbraid.invalid';
@@ -69,6 +70,13 @@ function entriesOf(scope: Scope, inputs: IngressInputs): { paths: Map<Host, Path
     const backend = open
       ? { service: { name: serviceNameOf(scope, open, needs), port: { number: open.port } } }
       : unavailable;
+    const entries = paths.get(match.host) ?? [];
+    for (const { path, isClosed } of partsToWrite(route, needs)) {
+      // GKE gives a request to the longest path, so a part must not be written inside a route that outranks this one.
+      if (entries.some(({ means }) => pathContains(means, path))) continue;
+      entries.push({ ...asPathEntry(path), backend: isClosed ? unavailable : backend, route });
+      paths.set(match.host, entries);
+    }
     if (match.fallback) {
       fallback ??= backend;
       continue;
@@ -76,7 +84,6 @@ function entriesOf(scope: Scope, inputs: IngressInputs): { paths: Map<Host, Path
     // Only some controllers read `/*` or an empty path as everything.
     const isAsWritten = needs.controller === 'gce' || !isCatchAll(match.path);
     const entry = { ...asPathEntry(match.path), ...(isAsWritten && written), backend, route };
-    const entries = paths.get(match.host) ?? [];
     entries.push(entry);
     // Unless a flag allows them, Traefik drops the path of an ExternalName. The closed copy behind it then answers.
     if (needs.controller === 'traefik' && open && external?.has(open.key)) {

@@ -26,6 +26,8 @@ export interface ControllerNeeds {
    * copied.
    */
   closed: ReadonlySet<string>;
+  /** The backends (by `Backend.key`) that have a login of their own, such as IAP. */
+  withLogin?: ReadonlySet<string>;
   /**
    * Further objects, which are made before the Services and deleted after them. If the cluster refuses one, the
    * backends and routes in `neededBy` answer 503.

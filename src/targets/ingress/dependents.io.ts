@@ -1,30 +1,31 @@
 // Keeps the objects that one merged Ingress depends on: bridge Services, copies of Secrets, and its adapter's objects.
-import { SECRETS } from '../../kube/resources.ts';
 import type { Definition } from '../../core/merge/definition.ts';
-import { type Secret, secretSchema } from '../../kube/objects.ts';
-import { quote } from '../../group/problems.ts';
-import { routeId } from '../../routing/digest.ts';
-import { type Backend, type Route, backendsOf } from '../../routing/route.ts';
 import type { Report } from '../../core/target/report.ts';
 import type { TargetDeps } from '../../core/target/target.ts';
-import { Bridges } from './bridges.io.ts';
+import { quote } from '../../group/problems.ts';
+import { type Secret, secretSchema } from '../../kube/objects.ts';
+import { SECRETS } from '../../kube/resources.ts';
+import { routeId } from '../../routing/digest.ts';
+import { type Backend, backendsOf, type Route } from '../../routing/route.ts';
 import type { ControllerAdapter } from './adapter.io.ts';
-import { planCertificates, secretsToCopy } from './certificates.ts';
-import { type ControllerNeeds } from './controller-needs.ts';
-import { type Manifest } from './manifests.ts';
-import { type IngressInputs } from './compile.ts';
+import { Bridges } from './bridges.io.ts';
 import {
-  UNAVAILABLE_PORT_NAME,
   bridgeService,
   needsBridge,
+  placeholderSlice,
   serviceNameOf,
+  UNAVAILABLE_PORT_NAME,
   unavailableName,
   unavailableService,
-  placeholderSlice,
 } from './bridges.ts';
+import { planCertificates, secretsToCopy } from './certificates.ts';
+import type { IngressInputs } from './compile.ts';
+import type { ControllerNeeds } from './controller-needs.ts';
 import { closeForIgnoredGuards } from './ignored-guards.ts';
-import { RETRY_MS, reportRefusal, isRefusedOrForbidden, catchRefusal } from './refusals.io.ts';
-import { type OutputContext, ObjectCache } from './object-cache.io.ts';
+import type { Manifest } from './manifests.ts';
+import { ObjectCache, type OutputContext } from './object-cache.io.ts';
+import { catchRefusal, isRefusedOrForbidden, reportRefusal, RETRY_MS } from './refusals.io.ts';
+import { closeForMissingLogins } from './requirements.ts';
 
 export interface Context extends OutputContext, TargetDeps {
   adapter: ControllerAdapter;
@@ -107,7 +108,8 @@ export class Dependents {
     }
     const external = await this.#provideBridges(routes, needs, refusals);
     if (refusals.size > 0) for (const route of routes) reportRefusals(report, route, refusals);
-    return { routes, needs, tls, external, closed: new Set([...needs.closed, ...refusals.keys()]) };
+    const withoutLogin = closeForMissingLogins(definition, needs, report);
+    return { routes, needs, tls, external, closed: new Set([...needs.closed, ...refusals.keys(), ...withoutLogin]) };
   }
 
   /** Deletes every object that the last `provide` did not need. Call it after the Ingress is written. */

@@ -1,14 +1,18 @@
 // Describes a merged Ingress to the core: which routes it can express, its limits, and how much of them each route
 // takes.
+import { annotatedScheme, guardAnnotations } from '../../annotations/merged-group.ts';
 import { blocksOf } from '../../core/blocks.ts';
+import type { DraftRoute, Exposure, Profile, RoutingProfile } from '../../core/profile.ts';
 import type { Group } from '../../group/group.ts';
-import type { DraftRoute, Profile, RoutingProfile } from '../../core/profile.ts';
 import type { Host } from '../../routing/host.ts';
-import { type Path, isCatchAll } from '../../routing/path.ts';
-import { type ResourceRequest, backendsOf } from '../../routing/route.ts';
+import { isCatchAll, type Path } from '../../routing/path.ts';
+import { backendsOf, type ResourceRequest } from '../../routing/route.ts';
 import { blockedPaths } from './compile.ts';
 import { gceProfile } from './gce/profile.ts';
+import { isInternal } from './gce/services.ts';
+import { checkIngressSettings, sameMergedIngress } from './group-checks.ts';
 import { COPY_NAME_LENGTH } from './manifests.ts';
+import { type IngressSettings, settingsOf } from './settings.ts';
 import {
   MAX_GROUP_BYTES,
   MAX_NAMESPACE_BYTES,
@@ -19,8 +23,6 @@ import {
   tlsSecretBytes,
 } from './size.ts';
 import { regexOf } from './traefik-paths.ts';
-import { settingsOf } from './settings.ts';
-import { checkIngressSettings, sameMergedIngress } from './group-checks.ts';
 
 const GENERIC: RoutingProfile = {
   plainPath: 'prefix',
@@ -68,10 +70,24 @@ function sizesOf(group: Group): Pick<Profile, 'baseline' | 'resourceRequestsOf'>
       .flat()
       .map((name) => bytes(`carried ${namespace}/${name}`, 1 + Math.max(name.length, COPY_NAME_LENGTH)));
     const ofPath = bytes(key, copies * sizeOfPath(match.path, written?.path, service));
-    return [ofPath, ofHost(match.host), ...(ofTls ?? []), ...ofCarried];
+    const ofParts = (route.requirementParts ?? []).map(({ path }) =>
+      bytes(`${key} ${path.value}`, sizeOfPath(path, path.value, service)),
+    );
+    return [ofPath, ...ofParts, ofHost(match.host), ...(ofTls ?? []), ...ofCarried];
   }
   const blockedHosts = blocks.map(({ match }) => ofHost(match.host));
   return { baseline: [bytes('metadata', metadataBytes(labels, annotations)), ...blockedHosts], resourceRequestsOf };
+}
+
+/** GKE's classes say whether the load balancer is public. For another controller, only an annotation can. */
+function exposureOfIngress({ className, profile, annotations = {} }: IngressSettings): Exposure {
+  const gceScheme = isInternal(className) ? 'internal' : 'internet-facing';
+  return {
+    scheme: profile === 'gce' ? gceScheme : annotatedScheme(annotations),
+    className,
+    filters: [],
+    guards: guardAnnotations(annotations),
+  };
 }
 
 export function ingressProfile(group: Group): Profile {
@@ -83,6 +99,8 @@ export function ingressProfile(group: Group): Profile {
     specKey: 'ingress',
     noun: 'merged Ingress',
     output: settingsOf(group),
+    ...(profile === 'gce' && { enforces: { login: 'backend' } }),
+    exposure: exposureOfIngress(settingsOf(group)),
     // An Ingress has no fixed responses, so blocks and closures lead to a Service with no endpoints.
     fixedResponseStatus: 503,
     checkSettings: () => checkIngressSettings(group, groupProfile),

@@ -1,7 +1,7 @@
 // The record of which fragment is served on each route. It is in order of arrival, which decides between two
 // certificates for one host.
 import { routeId } from '../../routing/digest.ts';
-import { type Route, keyOf } from '../../routing/route.ts';
+import { keyOf, type Route } from '../../routing/route.ts';
 
 /** Maps each route's id to the Ingress (`namespace/name`) that is served on it, with the oldest routes first. */
 export type Owners = ReadonlyMap<string, string>;
@@ -19,8 +19,9 @@ function ranked(served: Owners, routes: Route[]): Map<string, Route> {
   return ordered;
 }
 
+/** A route that is only being kept comes after all the others. */
 export function bySeniority(served: Owners, routes: Route[]): Route[] {
-  return [...ranked(served, routes).values()];
+  return [...ranked(served, routes).values()].toSorted((a, b) => Number(a.isKept ?? 0) - Number(b.isKept ?? 0));
 }
 
 /** Returns the record for when these routes are served. That is `before` itself if nothing changes. */

@@ -78,7 +78,7 @@ t.test('a host passes to another namespace route by route, each once the new bac
   w.group('public', reservedFor('b'));
   t.ok(w.apply('b/api', 'x.test/api').allowed);
   const old = ['x.test/admin a/admin', 'x.test/ a/site'];
-  const waiting = w.serve('public', { isReady: () => false });
+  const waiting = w.serve('public', { backends: { hasEndpoints: () => false, healthyProbes: new Set() } });
   t.strictSame([waiting.table, waiting.told['b/api']], [old, ['HandOverWaiting']]);
   t.strictSame(w.serve().table, [old[0], 'x.test/api b/api', old[1]]);
   t.ok(w.apply('b/site', 'x.test/').allowed);

@@ -1,13 +1,14 @@
 // Keeps the load balancer's address from a new fragment until each of its backends has a healthy target, so that DNS
 // does not move to a load balancer that would answer 503. After ten minutes the fragment gets it, with a problem.
+// A fragment that has changed waits in the same way before it is reported as served, and so does a health probe.
 import type { Definition } from '../../../core/merge/definition.ts';
-import { quote } from '../../../group/problems.ts';
-import { type Backend, type Route, keyOf } from '../../../routing/route.ts';
 import { reportUnhealthy } from '../../../core/target/problems.ts';
 import type { Report } from '../../../core/target/report.ts';
+import { quote } from '../../../group/problems.ts';
+import { type Backend, backendsOf, keyOf, type Route } from '../../../routing/route.ts';
+import { albSettingsOf } from '../settings.ts';
 import type { TargetHealthCache } from './target-health.io.ts';
 import type { HealthReading } from './target-health.ts';
-import { albSettingsOf } from '../settings.ts';
 
 const MAX_WAIT_MS = 600_000;
 const FIRST_POLL_MS = 350;
@@ -34,6 +35,8 @@ interface Dependency {
   backend: Backend;
   /** Whether the fragment already shows the address. */
   published: boolean;
+  /** Whether the fragment has the address, and waits only to be reported as served. */
+  hasChanged: boolean;
 }
 
 export interface WaitInputs {
@@ -44,15 +47,16 @@ export interface WaitInputs {
   reconcileStartedAt: number;
 }
 
-function dependenciesOf({ routes, published }: Definition, nameOf: WaitInputs['nameOf']): Dependency[] {
+function dependenciesOf({ routes, published, changed }: Definition, nameOf: WaitInputs['nameOf']): Dependency[] {
   const dependencies = new Map<string, Dependency>();
   for (const route of routes) {
-    if (route.solver || route.action.kind !== 'forward') continue;
+    if (route.solver || route.isKept || route.isHealthProbe || route.action.kind !== 'forward') continue;
     for (const { backend, weight } of route.action.to) {
       const name = nameOf(backend);
       const key = `${keyOf(route)} ${name}`;
-      if (weight > 0 && !dependencies.has(key))
-        dependencies.set(key, { key, name, route, backend, published: published.has(keyOf(route)) });
+      if (weight === 0 || dependencies.has(key)) continue;
+      const hasChanged = changed?.has(keyOf(route)) ?? false;
+      dependencies.set(key, { key, name, route, backend, published: published.has(keyOf(route)), hasChanged });
     }
   }
   return [...dependencies.values()];
@@ -82,20 +86,32 @@ export class AddressWait {
     const dependencies = waitsForHealth ? dependenciesOf(definition, inputs.nameOf) : [];
     const names = new Set(dependencies.map(({ name }) => name));
     for (const name of this.overdue) if (!names.has(name)) this.overdue.delete(name);
-    const unpublished = dependencies.filter(({ published }) => !published);
-    this.#waitingSince = new Map(unpublished.map(({ key }) => [key, this.#waitingSince.get(key) ?? this.#now()]));
+    const waiting = dependencies.filter(({ published, hasChanged }) => !published || hasChanged);
+    this.#waitingSince = new Map(waiting.map(({ key }) => [key, this.#waitingSince.get(key) ?? this.#now()]));
     const unmet = dependencies.filter(
       ({ key, name }) => this.overdue.has(name) || typeof this.#waitingSince.get(key) === 'number',
     );
-    const healthy = await this.#poll(new Set(unmet.map(({ name }) => name)), inputs, report);
+    const probes = definition.routes.filter(({ isHealthProbe }) => isHealthProbe);
+    const probed = probes.flatMap(backendsOf).map(inputs.nameOf);
+    const healthy = await this.#poll(new Set([...unmet.map(({ name }) => name), ...probed]), inputs, report);
+    for (const probe of probes) {
+      const isHealthy = backendsOf(probe).every((backend) => healthy.has(inputs.nameOf(backend)));
+      if (isHealthy) (report.outcome.healthyProbes ??= new Set()).add(probe.key);
+      else report.deferAddress(probe, 'a healthy target, to take over from another namespace');
+    }
 
-    for (const { key, name, route, backend } of unmet) {
+    for (const { key, name, route, backend, published } of unmet) {
       const since = this.#waitingSince.get(key);
       const leftMs = typeof since === 'number' ? since + MAX_WAIT_MS - this.#now() : 0;
       if (healthy.has(name)) {
         this.#waitingSince.set(key, 'met');
         this.overdue.delete(name);
-      } else if (leftMs > 0) {
+      } else if (published && !this.overdue.has(name)) {
+        // A Service may be scaled to zero on purpose, so for a fragment that has its address this is no problem.
+        if (leftMs <= 0) this.#waitingSince.set(key, 'met');
+        else report.markPending(keyOf(route));
+        report.recheckIn(Math.max(0, leftMs));
+      } else if (leftMs > 0 && !published) {
         report.deferAddress(route, `a healthy target of Service ${quote(backend.service)}`);
         report.recheckIn(leftMs);
       } else {

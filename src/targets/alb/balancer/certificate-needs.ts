@@ -2,7 +2,7 @@
 import type { Definition } from '../../../core/merge/definition.ts';
 import { isOnPort } from '../../../routing/listeners.ts';
 import { compareText } from '../../../routing/precedence.ts';
-import { type Route, keyOf } from '../../../routing/route.ts';
+import { keyOf, type Route } from '../../../routing/route.ts';
 import { listenersOf } from '../listeners.ts';
 import { albSettingsOf } from '../settings.ts';
 
@@ -55,7 +55,7 @@ export const hostsOf = ({ match, tlsHosts = [] }: Route): string[] => (match.hos
 
 /** The ports of the HTTPS listeners on which the route needs a certificate. Given no route, returns them all. */
 export function httpsPortsOf({ group }: Pick<Definition, 'group'>, route?: Route): number[] {
-  if (route?.solver || route?.isClosure) return [];
+  if (route?.solver || route?.isClosure || route?.isHealthProbe) return [];
   return listenersOf(group)
     .filter(({ protocol, port }) => protocol === 'HTTPS' && isOnPort(route?.ports, port))
     .map(({ port }) => port);

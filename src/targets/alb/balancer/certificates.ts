@@ -10,12 +10,12 @@ import { albSettingsOf } from '../settings.ts';
 import {
   type Certificate,
   type CertificateNeed,
-  type ListenerCertificates,
-  type UnusableArn,
   covers,
   findCertificateNeeds,
   hostsOf,
   httpsPortsOf,
+  type ListenerCertificates,
+  type UnusableArn,
   wildcardFor,
 } from './certificate-needs.ts';
 
@@ -119,8 +119,9 @@ class Planner {
     return { byPort, needs: this.#needs, denials: this.#denials, used: this.#countUsed({ withListedDefaults: true }) };
   }
 
-  /** Hosts that keep their certificate choose first, then those that change it, and then those that have none. */
+  /** Hosts that keep their certificate choose first, then those that change it, then those that have none. Kept routes come last. */
   #roundOf(need: CertificateNeed): number {
+    if (need.route.isKept) return 5;
     if (!this.#serving.has(need)) return need.named ? 3 : 4;
     if (!this.#isAttached(need, this.#firstPreference(need))) return 2;
     return need.named ? 0 : 1;
@@ -199,7 +200,7 @@ class Planner {
     const isAttached = this.#isAttached(need, arn);
     if (isAttached && arn === need.named) return undefined;
     for (const other of this.#hostNeeds) {
-      if (other.port !== need.port || other.route.namespace === namespace) continue;
+      if (other.port !== need.port || other.route.namespace === namespace || other.route.isKept) continue;
       // Discovery gives up an attached certificate only for the sake of one that a fragment names.
       if (isAttached && !other.named) continue;
       const host = this.#hostTakenFrom(other, need, arn);

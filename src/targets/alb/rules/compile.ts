@@ -4,18 +4,20 @@ import type { Block } from '../../../core/blocks.ts';
 import type { Definition } from '../../../core/merge/definition.ts';
 import { routeId } from '../../../routing/digest.ts';
 import type { Match } from '../../../routing/match.ts';
-import { type Action, type Backend, type Route, backendsOf, keyOf } from '../../../routing/route.ts';
+import { type Action, type Backend, backendsOf, keyOf, type Route } from '../../../routing/route.ts';
 import { listenersOf } from '../listeners.ts';
 import { type RuleCondition, splitMatch } from './conditions.ts';
-import { type Layer, blocksOn, conditionsIn, layersOf } from './layout.ts';
-import { FORBIDDEN, type RuleAction, UNAVAILABLE, forward, redirect, respond } from './live.ts';
-import { NO_FRAGMENT, type TagRecord, isReservedTag } from './tag-record.ts';
+import { blocksOn, conditionsIn, type Layer, layersOf } from './layout.ts';
+import { FORBIDDEN, forward, redirect, respond, type RuleAction, UNAVAILABLE } from './live.ts';
+import { isReservedTag, NO_FRAGMENT, type TagRecord } from './tag-record.ts';
 
 export interface DesiredRule {
   record: TagRecord;
   /** The whole route's match. If the route takes several rules, `conditions` cover only a part of it. */
   match: Match;
   role: Layer['role'] | 'block';
+  /** Set if the rule has just one of the route's `requirementParts`. It then comes ahead of the route's other rules. */
+  part?: number;
   conditions: RuleCondition[];
   action: RuleAction;
   /** True if, without this rule, requests that a guard restricts would fall through to later rules. */
@@ -95,7 +97,8 @@ function layerAction(route: Route, { role }: Layer, nameOf: NameOf, lookups: Loo
   return { action: redirect({ status: 301, ...route.httpsRedirectOptions, protocol: 'HTTPS', port }) };
 }
 
-function isGuardLayer(route: Route, { role }: Layer): boolean {
+function isGuardLayer(route: Route, { role, part }: Layer): boolean {
+  if (part !== undefined && role === 'deny') return true;
   const { auth, allowedCidrs, action, match } = route;
   // The rules that admit an allow-list's clients guard nothing, because the route's 403 behind them matches all their
   // requests. That is not so if the route has a source-ip condition: the 403 then leaves out the duplicated ranges.
@@ -111,8 +114,9 @@ function layerRules(route: Route, layer: Layer, nameOf: NameOf, lookups: Lookups
   const tenantTags = allowedTags.length > 0 ? Object.fromEntries(allowedTags) : undefined;
   const record = { route: routeId(route), fragment: keyOf(route), secretFingerprint, tenantTags };
   const isGuard = isGuardLayer(route, layer);
-  const { role } = layer;
-  return conditionsIn(layer).map((conditions) => ({ record, match: route.match, role, conditions, action, isGuard }));
+  const { role, part } = layer;
+  const { match } = route;
+  return conditionsIn(layer).map((conditions) => ({ record, match, role, part, conditions, action, isGuard }));
 }
 
 function blockRules(block: Block): DesiredRule[] {

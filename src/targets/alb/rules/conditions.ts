@@ -4,9 +4,9 @@
 // split into parts, and every combination of parts becomes a rule. Admission counts rules with the same functions that
 // the compiler builds them with, so the two always agree.
 import { hasWildcard } from '../../../routing/glob.ts';
-import { type Host, isWildcard } from '../../../routing/host.ts';
+import { type Host, isDeepWildcard, isWildcard } from '../../../routing/host.ts';
 import type { Condition, Match } from '../../../routing/match.ts';
-import { type Path, globsOf, isCatchAll } from '../../../routing/path.ts';
+import { globsOf, isCatchAll, type Path } from '../../../routing/path.ts';
 import { compareText } from '../../../routing/precedence.ts';
 import { memoize } from './memoize.ts';
 
@@ -48,13 +48,14 @@ const regexCondition = (field: string, body: string): RuleCondition => ({
 });
 
 function hostCondition(host: Host): RuleCondition {
+  if (isDeepWildcard(host)) return regexCondition('host-header', `.+${escapeRegex(host.slice(2))}${ANY_PORT}`);
   // An ALB's * crosses dots, so a wildcard host needs a regex.
   if (isWildcard(host)) return regexCondition('host-header', ONE_LABEL + escapeRegex(host.slice(1)) + ANY_PORT);
   if (PLAIN_HOST.test(host)) return { field: 'host-header', values: valuesOf([host]) };
   return regexCondition('host-header', escapeRegex(host) + ANY_PORT);
 }
 
-/** Recovers the host from a regex that `hostCondition` made. Returns undefined for any other regex. */
+/** Recovers the host from a regex that `hostCondition` made. Returns undefined for a deep wildcard's, and any other. */
 export function hostOfRegex(pattern: string): Host | undefined {
   const host = pattern
     .slice(1, -ANY_PORT.length - 1)

@@ -4,12 +4,12 @@
 // is omitted. No refusal leaves a request less guarded than was asked. Where a guard can have no rule at all, the rules
 // that its requests would fall through to answer 503 instead.
 import { matchesOverlap } from '../../../routing/match.ts';
-import { ownerKey } from '../ownership-tags.ts';
 import type { AwsError } from '../aws/errors.ts';
+import { ownerKey } from '../ownership-tags.ts';
 import type { DesiredListener, DesiredRule } from './compile.ts';
-import { type LiveRule, type RefusableStep, type RuleAction, UNAVAILABLE, alike, ruleKey } from './live.ts';
+import { alike, type LiveRule, type RefusableStep, type RuleAction, ruleKey, UNAVAILABLE } from './live.ts';
+import { rulesWithoutRoom, type Shortage } from './rationing.ts';
 import { namespaceOf } from './tag-record.ts';
-import { type Shortage, rulesWithoutRoom } from './rationing.ts';
 
 /** What becomes of one rule that AWS refused. */
 export type Fallback = { refusal: AwsError } & (
@@ -88,7 +88,7 @@ function withFallback(rule: DesiredRule, fallback: Fallback | undefined): Desire
 /** Whether, with the guard missing, a later rule would forward its requests to backends that the guard protects. */
 const wouldBypass = (guard: DesiredRule, later: DesiredRule): boolean =>
   later.action.kind === 'forward' &&
-  ownerKey(guard.record) !== ownerKey(later.record) &&
+  (ownerKey(guard.record) !== ownerKey(later.record) || guard.part !== later.part) &&
   (guard.role === 'block' || namespaceOf(guard.record) === namespaceOf(later.record)) &&
   matchesOverlap(guard.match, later.match);
 

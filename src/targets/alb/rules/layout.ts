@@ -1,7 +1,8 @@
 // Decides which rules a route takes on each listener.
 //
 // A route is one or two layers of rules. Most routes have a single layer, which serves them. A route with an allow-list
-// has a layer that serves the allowed clients, and behind it one that answers 403 to the rest. Admission counts rules
+// has a layer that serves the allowed clients, and behind it one that answers 403 to the rest. A route that is wider than
+// one of the group's requirements has further layers ahead of those, for the parts that it closes. Admission counts rules
 // from the same layers that the compiler builds, so the two always agree.
 import ipaddr from 'ipaddr.js';
 import { type Block, blocksOf } from '../../../core/blocks.ts';
@@ -10,7 +11,7 @@ import type { Group } from '../../../group/group.ts';
 import { type Condition, type Match, matchesOverlap } from '../../../routing/match.ts';
 import type { ListenerSpec } from '../listeners.ts';
 import { albSettingsOf } from '../settings.ts';
-import { type RuleCondition, type Split, conditionsKey, expandSplit, ruleCountOf, splitOf } from './conditions.ts';
+import { conditionsKey, expandSplit, type RuleCondition, ruleCountOf, type Split, splitOf } from './conditions.ts';
 import { memoize } from './memoize.ts';
 
 /** Those rules of one route that have the same action. */
@@ -22,6 +23,8 @@ export interface Layer {
   split: Split | undefined;
   /** The parts of `split` that the layer ahead has too. A rule made only of these is a duplicate, and is left out. */
   duplicated?: Split;
+  /** For a layer that has just one of the route's `requirementParts`, the index of that part. */
+  part?: number;
 }
 
 const layerOf = (role: Layer['role'], match: Match): Layer => ({ role, match, split: splitOf(match) });
@@ -101,6 +104,15 @@ function allowListLayers(group: Group, match: Match, allowedCidrs: string[]): La
   return [serve, { ...deny, duplicated }];
 }
 
+function servingLayers(group: Group, { match, allowedCidrs, requirementParts = [] }: DraftRoute): Layer[] {
+  const open = (each: Match) => (allowedCidrs ? allowListLayers(group, each, allowedCidrs) : [layerOf('serve', each)]);
+  const ofParts = requirementParts.flatMap(({ host, path, isClosed }, part) => {
+    const ofPart = { host, path, conditions: match.conditions };
+    return (isClosed ? [layerOf('deny', ofPart)] : open(ofPart)).map((layer) => ({ ...layer, part }));
+  });
+  return [...ofParts, ...open(match)];
+}
+
 /** Returns the role that the route has on a listener, or undefined if it takes no rule there. */
 function roleOn(group: Group, route: DraftRoute, listener: ListenerSpec): Layer['role'] | undefined {
   const { port, protocol, redirectTo } = listener;
@@ -120,13 +132,11 @@ function roleOn(group: Group, route: DraftRoute, listener: ListenerSpec): Layer[
  * Listeners on which the route has the same role share the same layer objects.
  */
 export function layersOf(group: Group, route: DraftRoute): (listener: ListenerSpec) => Layer[] {
-  const { match, allowedCidrs } = route;
   const byRole: Partial<Record<Layer['role'], Layer[]>> = {};
   return (listener) => {
     const role = roleOn(group, route, listener);
     if (!role) return [];
-    byRole[role] ??=
-      role === 'serve' && allowedCidrs ? allowListLayers(group, match, allowedCidrs) : [layerOf(role, match)];
+    byRole[role] ??= role === 'serve' ? servingLayers(group, route) : [layerOf(role, route.match)];
     return byRole[role];
   };
 }

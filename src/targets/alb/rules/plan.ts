@@ -14,12 +14,12 @@
 import { matchesOverlap } from '../../../routing/match.ts';
 import type { DesiredListener, DesiredRule } from './compile.ts';
 import { sameConditions } from './conditions.ts';
-import { type LiveRule, type RuleStep, UNAVAILABLE, alike } from './live.ts';
+import { alike, type LiveRule, type RuleStep, UNAVAILABLE } from './live.ts';
 import {
-  type Pending,
-  obsoleteRuleToRewrite,
-  obsoleteRulesFor,
   isSafeToRemove,
+  obsoleteRulesFor,
+  obsoleteRuleToRewrite,
+  type Pending,
   rulesExposedBy,
 } from './obsolete-rules.ts';
 import { mayOverlap } from './overlap.ts';
@@ -62,7 +62,8 @@ function prioritiesFor(pairs: Pair[], live: LiveRule[]) {
       extentOf: ({ match }) => match,
       // The rules of one layer all do the same, so they need no order among themselves.
       mustPrecede: (a, b) =>
-        (a.record.route !== b.record.route || a.role !== b.role) && matchesOverlap(a.match, b.match),
+        (a.record.route !== b.record.route || a.role !== b.role || a.part !== b.part) &&
+        matchesOverlap(a.match, b.match),
       ceilingOf: (rule) => ceilingOf(rule, bypasses),
     },
   );

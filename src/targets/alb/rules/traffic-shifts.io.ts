@@ -5,7 +5,7 @@ import type { TargetGroups } from '../backends/backends.io.ts';
 import { UNFINISHED_MS } from '../delays.ts';
 import { ownerKey } from '../ownership-tags.ts';
 import type { DesiredListener, DesiredRule } from './compile.ts';
-import { type RulesByPort, isForeign } from './live.ts';
+import { isForeign, type RulesByPort } from './live.ts';
 import { type TrafficShift, trafficShiftsIn } from './traffic-shifts.ts';
 
 const MAX_WAIT_MS = 5 * 60_000;
@@ -51,6 +51,7 @@ export class TrafficShifts {
       waits.set(key, wait);
       if (this.#now() >= wait.deadline || !(await isWorthWaiting(shift, groups))) continue;
       interim.set(rule, { ...rule, action: shift.interimAction });
+      report.markPending(rule.record.fragment);
       report.recheckIn(UNFINISHED_MS);
     }
     this.#waits = waits;

@@ -3,7 +3,7 @@
 import { hostRank } from '../../../routing/host.ts';
 import { pathRanks } from '../../../routing/precedence.ts';
 import type { Route } from '../../../routing/route.ts';
-import { type Scope, type Tags, holderKey, holderOf, holdersOf, ownHolderKey } from '../ownership-tags.ts';
+import { holderKey, holderOf, holdersOf, ownHolderKey, type Scope, type Tags } from '../ownership-tags.ts';
 import type { DesiredRule } from '../rules/compile.ts';
 import type { WeightedTargetGroup } from '../rules/live.ts';
 import { readFields, writeFields } from './members.ts';
@@ -62,7 +62,9 @@ export function rankOf(rule: DesiredRule, route?: RouteOrder): string {
   const tieBreaker = canTie ? tieBreakerOf(route, host) : '';
   // The rules that admit an allow-list's clients come ahead of the same route's 403.
   const layer = rule.role === 'serve' ? 0 : 1;
-  return `${specificity}${tieBreaker}.${rule.record.route.slice(0, 6)}${layer}`;
+  // A hyphen sorts before the digits, so the parts that a requirement decides on come ahead of both.
+  const part = rule.part === undefined ? '' : `-${digits(rule.part, 3)}`;
+  return `${specificity}${tieBreaker}.${rule.record.route.slice(0, 6)}${part}${layer}`;
 }
 
 const targetGroupsKey = (holder: string): string => `ingressbraid.io/to/${holder}`;

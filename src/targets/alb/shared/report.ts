@@ -5,17 +5,18 @@ import type { Report } from '../../../core/target/report.ts';
 import { printable, quote, shorten } from '../../../group/problems.ts';
 import { describeMatch } from '../../../routing/match.ts';
 import type { Route } from '../../../routing/route.ts';
-import { type Scope, holdersOf, holds, ownerKey, ownerKeyOf } from '../ownership-tags.ts';
+import { holderOf, holdersOf, holds, ownerKey, ownerKeyOf, type Scope } from '../ownership-tags.ts';
 import { hostAndPathText } from '../rules/conditions.ts';
 import { MAX_TARGET_GROUPS_PER_ALB, MAX_TARGET_GROUPS_PER_RULE } from '../rules/limits.ts';
 import { targetGroupsIn } from '../rules/live.ts';
 import { albSettingsOf } from '../settings.ts';
 import { ABSTAINS } from './member-spec.ts';
 import type { Member } from './members.ts';
-import { type RuleState, type SharedRule, isOverruled } from './rule-states.ts';
+import { isOverruled, type RuleState, type SharedRule } from './rule-states.ts';
 
 /** The most routes that the group's status lists. */
 const MAX_LONE_ROUTES = 200;
+const MAX_ROUTES_FOR_A_MEMBER = 50;
 
 const clusterOf = (holder: string): string => holder.split('/')[0] ?? '';
 
@@ -81,6 +82,24 @@ function loneRoutesIn(states: RuleState[]): { route: string; cluster: string }[]
   return lone.toSorted((a, b) => (a.route < b.route ? -1 : 1)).slice(0, MAX_LONE_ROUTES);
 }
 
+function routeList(states: RuleState[]): { count: number; routes: string[] } {
+  const routes = [...new Map(states.map((state) => [state.route, describeRoute(state)])).values()];
+  return { count: routes.length, routes: routes.toSorted().slice(0, MAX_ROUTES_FOR_A_MEMBER) };
+}
+
+/** Lists what would keep a member from taking all the requests, as the rules' tags show it. */
+function gapsOf(holder: string, states: RuleState[]) {
+  const isMissing = (state: RuleState): boolean =>
+    state.consensus !== undefined &&
+    state.consensus.primary.actionHash !== ABSTAINS &&
+    !servingHolders(state).includes(holder);
+  const isUnhealthy = ({ consensus }: RuleState): boolean =>
+    consensus?.serving.some(
+      (spec) => spec.holder === holder && !spec.healthy && (spec.to.length > 0 || spec.actionHash === ABSTAINS),
+    ) ?? false;
+  return { missing: routeList(states.filter(isMissing)), unhealthy: routeList(states.filter(isUnhealthy)) };
+}
+
 /** Reports a problem on each route that this member is left out of, and fills in the group's `status.shared`. */
 export function reportSharing(
   scope: Scope,
@@ -98,7 +117,7 @@ export function reportSharing(
   report.outcome.shared = {
     members: members.map(({ holder, weight }) => {
       const [cluster = '', instance = ''] = holder.split('/');
-      return { cluster, instance, weight };
+      return { cluster, instance, weight, local: holder === holderOf(scope), ...gapsOf(holder, states) };
     }),
     absent: weightedClusters.filter((name) => !members.some(({ holder }) => holder.startsWith(`${name}/`))).toSorted(),
     loneRoutes: members.length > 1 ? loneRoutesIn(states) : [],

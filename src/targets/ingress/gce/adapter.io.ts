@@ -4,16 +4,16 @@ import { z } from 'zod';
 import { MANAGED_CERTIFICATES } from '../../../annotations/gce.ts';
 import { hasStatus } from '../../../kube/errors.ts';
 import type { Resource } from '../../../kube/resources.ts';
-import { type Route, backendsOf, keyOf } from '../../../routing/route.ts';
-import type { ControllerAdapter, AdapterContext } from '../adapter.io.ts';
-import { type ServiceTemplate } from '../controller-needs.ts';
+import { backendsOf, keyOf, type Route } from '../../../routing/route.ts';
+import type { AdapterContext, ControllerAdapter } from '../adapter.io.ts';
 import { needsBridge } from '../bridges.ts';
-import { parseBackendConfig, secretRefsOf } from './backend-config.ts';
-import { NODE_PORT, type GceBackend, planBackend, isFault } from './backends.ts';
-import { managedCertificatesOf, namesIn, desiredCertificatesOf } from './managed-certificates.ts';
-import { type Found, NEG, isInternal, portSettingsOf } from './services.ts';
+import type { ServiceTemplate } from '../controller-needs.ts';
 import { GKE_CONTROLLER } from '../ignored-guards.ts';
 import { settingsOf } from '../settings.ts';
+import { parseBackendConfig, secretRefsOf } from './backend-config.ts';
+import { type GceBackend, isFault, NODE_PORT, planBackend } from './backends.ts';
+import { desiredCertificatesOf, managedCertificatesOf, namesIn } from './managed-certificates.ts';
+import { type Found, isInternal, NEG, portSettingsOf } from './services.ts';
 
 const CONFIGS: Resource = { apiVersion: 'cloud.google.com/v1', kind: 'BackendConfig', plural: 'backendconfigs' };
 const CERTIFICATES: Resource = {
@@ -84,6 +84,9 @@ async function readCertificates(context: AdapterContext, routes: Route[]) {
   return desiredCertificates;
 }
 
+const hasIap = ({ config }: GceBackend): boolean =>
+  config !== undefined && !isFault(config) && config.spec.iap?.enabled === true;
+
 export const GCE_ADAPTER: ControllerAdapter = {
   resources: [CONFIGS, CERTIFICATES],
   async prepare(context, { group, routes }, report) {
@@ -114,6 +117,7 @@ export const GCE_ADAPTER: ControllerAdapter = {
       annotations: { ...(names.length > 0 && { [MANAGED_CERTIFICATES]: [...certificates].join(',') }) },
       serviceTemplate: (backend) => (backend && templates.get(backend.key)) ?? defaultTemplate,
       closed: new Set(closed),
+      withLogin: new Set(backends.filter(hasIap).map(({ backend }) => backend.key)),
       objects,
     };
   },

@@ -1,16 +1,16 @@
 // What GKE's load balancer can express and hold.
 import { MANAGED_CERTIFICATES } from '../../../annotations/gce.ts';
 import { blocksOf } from '../../../core/blocks.ts';
+import type { DraftRoute, RoutingProfile } from '../../../core/profile.ts';
 import type { Group } from '../../../group/group.ts';
 import { type Problem, problem, quote } from '../../../group/problems.ts';
-import type { DraftRoute, RoutingProfile } from '../../../core/profile.ts';
 import { type Host, hostContains } from '../../../routing/host.ts';
-import { type Path, globsOf } from '../../../routing/path.ts';
-import { type ResourceRequest, UNAVAILABLE, backendsOf } from '../../../routing/route.ts';
+import { globsOf, type Path } from '../../../routing/path.ts';
+import { backendsOf, type ResourceRequest, UNAVAILABLE } from '../../../routing/route.ts';
+import { settingsOf } from '../settings.ts';
 import { namesIn } from './managed-certificates.ts';
 import { isMappable } from './paths.ts';
 import { isInternal } from './services.ts';
-import { settingsOf } from '../settings.ts';
 
 const PRE_SHARED = 'ingress.gcp.kubernetes.io/pre-shared-cert';
 /** Estimates: a host's path matcher has a name, and it and each path name a backend service by its URL. */
@@ -73,7 +73,8 @@ export function gceProfile(group: Group): RoutingProfile {
     ],
     inspect,
     substitute: (route) => (isMappable(route.written?.path ?? '') ? { ...route, action: UNAVAILABLE } : undefined),
-    resourceRequestsOf: ({ match, namespace, tls, carried }) => [
+    resourceRequestsOf: ({ match, namespace, tls, carried, requirementParts = [] }) => [
+      ...requirementParts.flatMap(({ host, path }) => [...hostRequests(host), ...pathRequests(host, path)]),
       ...(match.fallback ? [] : [...hostRequests(match.host), ...pathRequests(match.host, match.path)]),
       ...(tls ? [request('certificates', `secret ${namespace}/${tls.secret}`)] : []),
       ...managed(namespace, carried?.[MANAGED_CERTIFICATES]),
