@@ -1,6 +1,6 @@
 // What a developer reads when a route lacks a guard that the group requires, or an update takes a guard away.
 import type { Group } from '../group/group.ts';
-import { listOf, type Problem, problem } from '../group/problems.ts';
+import { listOf, type Problem, problem, quote } from '../group/problems.ts';
 import { describeGuards } from '../routing/guards.ts';
 import type { Host } from '../routing/host.ts';
 import { isCatchAll, type Path } from '../routing/path.ts';
@@ -33,11 +33,10 @@ export function guardRequired(policy: Policy, route: DraftRoute, entry: Requirem
   const isInside = placeContains(entry, route.match);
   const isLoginOptional = entry.login && route.auth !== undefined;
   const steps = [
-    ...(isLoginOptional ? ['set auth-on-unauthenticated-request to authenticate or deny'] : stepsFor(policy, entry)),
+    ...(isLoginOptional ? ['set auth-on-unauthenticated-request to authenticate'] : stepsFor(policy, entry)),
     ...(isInside ? [] : ['name one host']),
-    `ask ${contactOf(group)} for an exception`,
   ];
-  const advice = new Intl.ListFormat('en-US', { type: 'disjunction' }).format(steps);
+  const advice = `${steps.map((step) => `${step}, `).join('')}${steps.length > 0 ? 'or ' : ''}ask ${contactOf(group)} for an exception`;
   const has = isLoginOptional ? 'its login lets strangers through' : 'this route has no such guard';
   return problem(
     'GuardRequired',
@@ -59,10 +58,13 @@ export function partlyClosed({ group, profile }: Policy, route: DraftRoute): Pro
 }
 
 export function guardRemoved(group: Group, stored: DraftRoute, route: DraftRoute): Problem {
-  const guardsOf = (each: DraftRoute) => listOf(describeGuards(each)) || 'no guard';
+  const guardsOf = (each: DraftRoute) => {
+    const unseen = each.hasBackendGuard ? ['BackendConfig'] : each.hasPendingLogin ? ['login'] : [];
+    return listOf([...describeGuards(each), ...unseen].map(quote)) || 'none';
+  };
   return problem(
     'GuardRemoved',
     route.field,
-    `this update opens ${describeRoute(stored)} to more clients of ${describeGroup(group)}: it had ${guardsOf(stored)}, and now has ${guardsOf(route)}. If that is not meant, put the guard back.`,
+    `this update opens ${describeRoute(stored)} to more clients of ${describeGroup(group)}: its guard goes from ${guardsOf(stored)} to ${guardsOf(route)}. If that is not meant, put the guard back.`,
   );
 }

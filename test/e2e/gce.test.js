@@ -139,6 +139,27 @@ t.test('IAP gets a bridge and a copy that never existed without it, and the open
   await settles(t, data, base64({ client_id: 'id', client_secret: 'two' }), 'a rotation is followed');
 });
 
+t.test('a requirement is met by IAP, and closes a route whose BackendConfig turns it off', async (t) => {
+  const require = (requirements) =>
+    rig.api('PATCH', '/apis/ingressbraid.io/v1alpha1/ingressgroups/public', { spec: { requirements } });
+  const setIap = (enabled) =>
+    rig.apply(config('iap/guard', { iap: { enabled, oauthclientCredentials: { secretName: 'oauth' } } }));
+  const enforced = async () =>
+    (await rig.api('GET', '/apis/ingressbraid.io/v1alpha1/ingressgroups/public')).status.enforcedRequirements;
+  await require([{ host: 'iap.example.com', login: true }]);
+  await eventually(enforced);
+  await becomes(t, 'iap', 'open');
+  await setIap(false);
+  await becomes(t, 'iap', 'closed GuardRequired');
+  await require(null);
+  await becomes(t, 'iap', 'open');
+  await require([{ host: 'iap.example.com', login: true }]);
+  await becomes(t, 'iap', 'open GuardRequired', 'a route that was served without IAP is only flagged');
+  await setIap(true);
+  await require(null);
+  await becomes(t, 'iap', 'open');
+});
+
 t.test('IAP whose Secret is broken closes its own backend, and no other', async (t) => {
   await rig.apply(secret('iap/oauth', { client_id: 'id' }));
   await becomes(t, 'iap', 'closed MissingSecret');

@@ -2,8 +2,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
-import { EXAMPLES, NAMESPACES, printed, specOf } from '../generated/examples.js';
+import { keyOf } from '../../src/routing/route.ts';
 import { ingress as written } from '../core/world.js';
+import { EXAMPLES, NAMESPACES, printed, specOf } from '../generated/examples.js';
 import { eventually } from '../rig/eventually.js';
 import { group, ingress, namespace, service } from '../rig/objects.js';
 import { isolatedEnv, run } from '../rig/processes.js';
@@ -85,6 +86,8 @@ async function setSpec(spec) {
   return eventually(async () => (await rig.api('GET', path)).metadata.finalizers);
 }
 
+const idOf = (fragment) => keyOf(manifest(fragment).metadata);
+
 // GroupDeleted is the last, and takes the group with it.
 t.test('kubectl prints each code as the manual shows it', async (t) => {
   for (const [code, example] of Object.entries(EXAMPLES)) {
@@ -96,8 +99,9 @@ t.test('kubectl prints each code as the manual shows it', async (t) => {
     }
     if (deleted) await rig.api('DELETE', `${GROUPS}/public`);
 
+    const verb = stored.map(idOf).includes(idOf(applied)) ? 'replace' : 'create';
     let said;
-    const ask = async () => (said = (await send(manifest(applied), 'create', '--dry-run=server')).stderr.trim());
+    const ask = async () => (said = (await send(manifest(applied), verb, '--dry-run=server')).stderr.trim());
     await eventually(async () => (await ask()) === printed(code), { timeout: 2_000 }).catch(() => {});
     t.equal(said, printed(code), code);
     for (const name of NAMESPACES) await rig.api('DELETE', ingresses(name));

@@ -1,11 +1,13 @@
 // The names, labels and records that Braid stores in Kubernetes. test/upgrade pins a group's finalizer.
-import { gunzipSync } from 'node:zlib';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import t from 'tap';
+import { DepartureStore } from '../../src/aggregator/departure-store.ts';
+import { unguardedId } from '../../src/core/merge/unguarded.ts';
 import { Client } from '../../src/kube/client.ts';
 import { groupObjectOf, installName } from '../../src/kube/install.ts';
 import { gateLabel, gateType } from '../../src/targets/alb/gates/pods.ts';
+import { bridgeService, bridgeSlices, unavailableService } from '../../src/targets/ingress/bridges.ts';
 import { STANDARD_NEEDS } from '../../src/targets/ingress/controller-needs.ts';
-import { bridgeService, unavailableService, bridgeSlices } from '../../src/targets/ingress/bridges.ts';
 import { copyName, scopeOf, withOwnership } from '../../src/targets/ingress/manifests.ts';
 import { RouteOwnersStore } from '../../src/targets/ingress/route-owners.io.ts';
 import { admit } from './inputs.js';
@@ -110,3 +112,19 @@ t.test('a record of version 1 is read', async (t) => {
     ],
   );
 });
+
+t.test(
+  'the record of kept routes is read, and so is the hash of a route that is excused from a requirement',
+  async (t) => {
+    const text =
+      '{"removals":[{"object":{"metadata":{"name":"web","namespace":"shop"},"spec":{"rules":[{"host":"x.io"}]}},"services":[{"metadata":{"name":"web","namespace":"shop"},"spec":{"ports":[{"port":80}]}}],"routes":["x.io prefix \\"/\\""],"since":1767225600000}],"moves":[{"fragment":"shop/api","to":"edge","servedSince":1767225600000}]}';
+    const asked = [];
+    async function get(_resource, { name }) {
+      asked.push(name);
+      return { data: { version: '1' }, binaryData: { kept: gzipSync(text).toString('base64') } };
+    }
+    t.match(await new DepartureStore({ client: { get }, install: INSTALL }).read(group), JSON.parse(text));
+    t.strictSame(asked, ['braid-kept-public-c0c7ef5440']);
+    t.equal(unguardedId(routes[0]), '8c26ebf0cfa9be9f08d9');
+  },
+);

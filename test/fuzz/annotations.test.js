@@ -1,18 +1,18 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import t from 'tap';
-import { inferAlb } from '../../src/cli/inferred-alb.ts';
 import { CLASS_ANNOTATION, NAMING_ANNOTATIONS } from '../../src/annotations/keys.ts';
 import { covers } from '../../src/annotations/table-row.ts';
 import { ENTRIES } from '../../src/annotations/table.ts';
-import { albSettings } from '../../src/targets/alb/settings.ts';
-import { CODES, printable } from '../../src/group/problems.ts';
+import { inferAlb } from '../../src/cli/inferred-alb.ts';
 import { verdict } from '../../src/core/verdict/verdict.ts';
+import { PROBLEM_ANNOTATION, STATE_ANNOTATION } from '../../src/group/keys.ts';
+import { CODES, printable } from '../../src/group/problems.ts';
+import { ingressSchema } from '../../src/kube/ingress.ts';
+import { albSettings } from '../../src/targets/alb/settings.ts';
 import { world } from '../core/world.js';
 import { fuzz } from './check.js';
-import { GROUPS, SAMPLES, annotations, manifest } from './fragments.js';
-import { PROBLEM_ANNOTATION, STATE_ANNOTATION } from '../../src/group/keys.ts';
-import { ingressSchema } from '../../src/kube/ingress.ts';
+import { annotations, GROUPS, manifest, SAMPLES } from './fragments.js';
 
 function setUp(group, onIngress, onService) {
   const w = world(null);

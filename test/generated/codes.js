@@ -1,7 +1,7 @@
 // docs/codes.md. Every message on the page comes from the code that gives it to users.
 import { dump } from 'js-yaml';
-import { CODES } from '../../src/group/problems.ts';
 import { Report } from '../../src/core/target/report.ts';
+import { CODES } from '../../src/group/problems.ts';
 import { EVENTS } from './events.js';
 import { EXAMPLES, judged, printed } from './examples.js';
 import { GROUP_EXAMPLES } from './group-examples.js';

@@ -1,7 +1,7 @@
 // The codes that only the aggregator can give, each reported by the function that reports it in a cluster.
-import { reportRefusal } from '../../src/targets/alb/refusals.ts';
-import { reportAcceleratorUnhealthy } from '../../src/targets/alb/accelerator/problems.ts';
 import * as charges from '../../src/core/target/problems.ts';
+import { reportAcceleratorUnhealthy } from '../../src/targets/alb/accelerator/problems.ts';
+import { reportRefusal } from '../../src/targets/alb/refusals.ts';
 import { world } from '../core/world.js';
 
 /** Charges what the merge tells `auth/login`, once `change` has been made to a served group. */

@@ -1,11 +1,11 @@
 // One example of each code that no review of an Ingress gives. `say` returns the line as the user reads it.
 import { misspeltClass } from '../../src/cli/misspelt-class.ts';
 import { editWarnings } from '../../src/core/merge/group-edit.ts';
+import { unusedReservation, unusedReservations } from '../../src/core/unused-reservations.ts';
 import { groupVerdict } from '../../src/core/verdict/group-verdict.ts';
 import { formatProblem } from '../../src/group/problems.ts';
 import { profileOf } from '../../src/registry.ts';
 import { groupOf, ingress, world } from '../core/world.js';
-import { unusedReservation, unusedReservations } from '../../src/core/unused-reservations.ts';
 
 export const GROUP_EXAMPLES = {
   GroupConflict: {

@@ -1,8 +1,8 @@
 // Reads a page of the manual, and finds what is wrong with its examples and links.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { parsers } from 'prettier/plugins/markdown';
 import { loadAll } from 'js-yaml';
+import { parsers } from 'prettier/plugins/markdown';
 import { admitAll } from '../../src/cli/admit.ts';
 import { readManifests } from '../../src/cli/input/manifests.ts';
 import { render } from '../rig/helm.js';
@@ -67,6 +67,8 @@ async function checkYaml(yaml, page) {
     page.groups = groups.map((group) => JSON.stringify(group));
     return checkObjects(yaml);
   }
+  // test/cli/gate.test.js runs the GitHub workflow.
+  if (values[0]?.jobs) return;
   if (values.length !== 1 || values[0]?.constructor !== Object || values[0].kind)
     throw new Error(`unrecognised: an example is Helm values, or whole objects of the kinds ${KINDS.join(', ')}`);
   // The chart's schema refuses unknown keys, and so any other snippet.

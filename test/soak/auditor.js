@@ -1,9 +1,10 @@
 // Feeds the checks: with every revision of etcd, and with the ALBs after every write.
-import { EC2 } from '@aws-sdk/client-ec2';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { EC2 } from '@aws-sdk/client-ec2';
 import { conflictsAmong, overrunsAmong } from './checks/admitted.js';
 import { leaksInAws, leaksInCluster, leftClaims } from './checks/leaks.js';
 import { Passage } from './checks/passage.js';
+import { routesOf } from './checks/routes.js';
 import { albOf, servedByAlb, servedByIngress } from './checks/served.js';
 import { differences, misreports } from './checks/settled.js';
 import { groupOf, Store } from './checks/store.js';
@@ -26,6 +27,8 @@ export class Auditor {
   #ec2;
   /** By group, while requests are being followed. */
   #passages = new Map();
+  /** By group, the fragments that have left it since then. */
+  #leavers = new Map();
   /** What is wrong with each group's admitted routes now, so that it is reported once. */
   #known = new Map();
 
@@ -40,6 +43,7 @@ export class Auditor {
   /** From a calm moment until the next `settle`. */
   followRequests() {
     this.#passages = new Map(NAMES.map((name) => [name, new Passage()]));
+    this.#leavers = new Map(NAMES.map((name) => [name, new Set()]));
     for (const [name, passage] of this.#passages) passage.allow(this.store.routesIn(name));
   }
 
@@ -55,14 +59,26 @@ export class Auditor {
     const { store } = this;
     const { revision, changes } = await this.#rig.changesSince(store.revision);
     for (const change of changes) {
-      const { kind, before, now } = store.take(change) ?? {};
-      if (kind === 'ingresses') for (const name of new Set([before, now].map(groupOf))) this.#afterAdmission(name);
+      const { kind, id, before, now } = store.take(change) ?? {};
+      if (kind === 'ingresses') {
+        for (const name of new Set([before, now].map(groupOf))) this.#afterAdmission(name);
+        if (groupOf(before) !== groupOf(now)) this.#leavers.get(groupOf(before))?.add(id);
+        this.#allowMoved();
+      }
       const output = (now ?? before)?.metadata.labels?.['ingressbraid.io/output-of'];
       if (!this.#passages.has(output)) continue;
       this.#passages.get(output).see(servedByIngress(store, output), `revision ${store.revision}`);
       this.#tally.add('merged writes');
     }
     store.revision = revision;
+  }
+
+  #allowMoved() {
+    for (const [name, passage] of this.#passages) {
+      const left = [...this.#leavers.get(name)].flatMap((id) => this.store.ingresses.get(id) ?? []);
+      const moved = left.filter((fragment) => groupOf(fragment) !== name).flatMap(routesOf);
+      passage.allowMoved(this.store.routesIn(name), moved, GROUPS[name].sharing);
+    }
   }
 
   #afterAdmission(name) {

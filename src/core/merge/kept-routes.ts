@@ -119,15 +119,22 @@ function isAllowed(policy: Policy, { route, fragment, served }: Candidate): bool
 /** The kept routes that policy allows, that nobody claims, and that the target has room for. `usage` gains their use. */
 function selectKept(policy: Policy, kept: Candidate[], stored: Candidate[], usage: Usage): Candidate[] {
   const held = new RouteIndex<RouteClaim>();
-  for (const { route, leftOut } of stored) if (!leftOut) held.add(route);
+  const servedRoutes = new Set<RouteClaim>();
+  function hold({ route, served }: Candidate): void {
+    held.add(route);
+    if (served) servedRoutes.add(route);
+  }
+  for (const candidate of stored) if (!candidate.leftOut && !candidate.awaitsBackends) hold(candidate);
   const judgeRequirements = requirementJudge(policy);
   const selected: Candidate[] = [];
 
   function trySelect(candidate: Candidate): void {
-    const { route } = candidate;
-    if (new ConflictFinder(policy, held).conflict(route) || !hasRoomFor(policy, usage, route)) return;
+    const { route, served } = candidate;
+    // A route that has been served beside this one, as after consent is withdrawn, makes no claim on it.
+    const claims = (other: RouteClaim): boolean => !served || !servedRoutes.has(other) || isSameRoute(route, other);
+    if (new ConflictFinder(policy, held).conflict(route, claims) || !hasRoomFor(policy, usage, route)) return;
     usage.add([route]);
-    held.add(route);
+    hold(candidate);
     selected.push(candidate);
   }
 

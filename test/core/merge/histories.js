@@ -8,7 +8,7 @@ export const OUTSIDER = '203.0.113.1';
 const HTTP = { port: 80, protocol: 'HTTP' };
 const HTTPS = { port: 443, protocol: 'HTTPS' };
 
-const GUARDS = {
+export const GUARDS = {
   none: {},
   allowList: { [`${LBC}inbound-cidrs`]: '10.0.0.0/8' },
   login: {

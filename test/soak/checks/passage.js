@@ -1,5 +1,5 @@
 import { BYSTANDER, FICKLE, REQUESTS } from '../estate.js';
-import { matchOf, winnersOf } from './routes.js';
+import { conflict, matchOf, winnersOf } from './routes.js';
 
 const nameOf = ({ host, path }) => host + path;
 const idOf = (route) => `${route.namespace} ${matchOf(route)}`;
@@ -25,6 +25,13 @@ export class Passage {
     for (const request of REQUESTS) {
       const ids = winnersOf(routes, request).map(idOf);
       for (const id of ids.length > 0 ? ids : ['none']) addTo(this.#winners, nameOf(request), id);
+    }
+  }
+
+  /** For the routes of fragments that have moved to another group. Each may be served here too, beside `routes`. */
+  allowMoved(routes, moved, sharing) {
+    for (const route of moved) {
+      if (!routes.some((other) => conflict(sharing, route, other))) this.allow([...routes, route]);
     }
   }
 

@@ -2,8 +2,9 @@
 import { ElasticLoadBalancingV2 } from '@aws-sdk/client-elastic-load-balancing-v2';
 import t from 'tap';
 import { membersOf } from '../../../src/targets/alb/shared/members.ts';
-import { startHarness } from './harness.js';
-import { NAME, cluster } from './members.js';
+import { route } from './definitions.js';
+import { slice, startHarness } from './harness.js';
+import { cluster, NAME } from './members.js';
 
 const h = await startHarness(t);
 const elb = new ElasticLoadBalancingV2(h.aws.clientConfig);
@@ -64,6 +65,26 @@ t.test('a cluster joins, takes the weight, and is left with the same load balanc
   t.equal((await green.serve()).notReady, undefined);
   t.ok(await green.leave());
   t.same(h.aws.snapshot(), []);
+});
+
+t.test('each member reports the routes that any member lacks, or has no healthy target for', async (t) => {
+  const both = route('a.x.com', '/', 'web');
+  h.slices.web = [slice(['10.0.1.1'])];
+  const blue = cluster(h, 'blue', {}, { routes: [both, route('a.x.com', '/old', 'web')] });
+  const green = cluster(h, 'green', {}, { routes: [both, route('a.x.com', '/new', 'empty')] });
+  await serving(blue, green, blue, green);
+  const gaps = async (member) =>
+    (await member.serve()).shared.members.map(({ cluster: name, local, missing, unhealthy }) => [
+      name,
+      local,
+      missing.routes,
+      unhealthy.routes,
+    ]);
+  t.same(await gaps(green), [
+    ['blue', false, ['a.x.com/new'], []],
+    ['green', true, ['a.x.com/old'], ['a.x.com/new']],
+  ]);
+  t.same((await gaps(blue))[1], ['green', false, ['a.x.com/old'], ['a.x.com/new']]);
 });
 
 t.test('a joiner is later than a member whose clock is ahead', async (t) => {

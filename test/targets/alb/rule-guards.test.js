@@ -2,11 +2,12 @@
 // Namespace a changes its guards and meets the faults. Namespace b only ever replaces one route with another.
 import assert from 'node:assert/strict';
 import t from 'tap';
+import { prefixPath } from '../../../src/routing/path.ts';
+import { scaled } from '../../fuzz/check.js';
 import { JWT } from './answers.js';
 import { definitionOf, header, winner } from './definitions.js';
-import { KINDS, OUTSIDE, awsError, routeOf, startBench } from './rule-bench.js';
+import { awsError, KINDS, OUTSIDE, routeOf, startBench } from './rule-bench.js';
 import { randomFrom } from './simulated-account.js';
-import { scaled } from '../../fuzz/check.js';
 
 t.setTimeout(600_000);
 const USUAL_SEEDS = [1, 2, 3, 4, 5, 9, 20, 28, 31, 55];
@@ -20,6 +21,7 @@ const WAYS = [
   { to: 'web', allowedCidrs: ['10.2.0.0/16'] },
   { to: 'web', auth: JWT },
   { to: 'api', auth: JWT, httpsRedirect: 443 },
+  { to: 'web', closes: '/admin/keys' },
   { to: 403 },
   { to: 503, isClosure: true },
 ];
@@ -34,9 +36,10 @@ const WIDE = routeOf('b', '*.x.com', '/', 'web');
 /** The namespaces whose backends the request must not reach without a login. */
 function guardedFrom({ routes, isBlocked }, probe) {
   if (isBlocked && probe.path === '/metrics') return ['a', 'b'];
-  const { namespace, auth, allowedCidrs, action } = winner(definitionOf({}, routes), probe) ?? {};
+  const { namespace, auth, allowedCidrs, action, requirementParts } = winner(definitionOf({}, routes), probe) ?? {};
   const isKeptOut = allowedCidrs && !(probe.sourceIp === INSIDE && allowedCidrs[0] === '10.1.0.0/16');
-  return auth || isKeptOut || action?.status ? [namespace] : [];
+  const isClosed = requirementParts?.[0].path.value === probe.path;
+  return auth || isKeptOut || isClosed || action?.status ? [namespace] : [];
 }
 
 async function play(kind, seed) {
@@ -49,8 +52,10 @@ async function play(kind, seed) {
     for (const at of PLACES.keys()) if (random() < 0.4) ways[at] = at > 0 && random() < 0.35 ? undefined : pick(WAYS);
     if (random() < 0.5) ways[0] = WAYS[0];
     const routes = PLACES.flatMap(([path, ...conditions], at) => {
-      const { to, ...guard } = ways[at] ?? {};
+      const { to, closes, ...guard } = ways[at] ?? {};
       if (!to) return [];
+      if (closes && closes !== path)
+        guard.requirementParts = [{ host: 'a.x.com', path: prefixPath(closes), isClosed: true }];
       const each = routeOf('a', 'a.x.com', path, to, { conditions, ...guard });
       return guard.isClosure ? { ...each, key: `closed ${each.key}` } : each;
     });
