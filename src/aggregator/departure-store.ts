@@ -36,13 +36,15 @@ const departuresSchema = z.object({
   moves: z.array(z.object({ fragment: z.string(), to: z.string(), servedSince: z.number().optional() })),
 });
 
+type ConfigMapClient = Pick<Client, 'get' | 'create' | 'replace' | 'delete'>;
+
 /** Neither method throws for a record that is damaged or cannot be written: a grace period is no reason to stop a group. */
 export class DepartureStore {
-  readonly #client: Client;
+  readonly #client: ConfigMapClient;
   readonly #install: Install;
   readonly #log: Logger;
 
-  constructor({ client, install, log }: { client: Client; install: Install; log: Logger }) {
+  constructor({ client, install, log }: { client: ConfigMapClient; install: Install; log: Logger }) {
     this.#client = client;
     this.#install = install;
     this.#log = log;

@@ -67,7 +67,11 @@ function pruned(live: ClusterObjects, { ingresses }: Manifests, namespace: strin
 }
 
 /** With `--cluster`, objects that name no namespace take the context's, as in kubectl. */
-export async function readInput(paths: string[], options: InputOptions, command: Command): Promise<Input> {
+export async function readInput(
+  paths: string[],
+  options: InputOptions,
+  command: Pick<Command, 'getOptionValueSource'>,
+): Promise<Input> {
   const { cluster, base, exclude, prune } = options;
   const chosenNamespace = command.getOptionValueSource('namespace') === 'default' ? undefined : options.namespace;
   if (prune && !cluster && !base) throw new InputError('--prune needs --cluster or --base');
