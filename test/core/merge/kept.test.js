@@ -235,3 +235,23 @@ t.test('on a full ALB a hand-over has no probe, and goes by the endpoints', asyn
   t.ok(w.apply('new/web', 'x.io/').allowed);
   t.strictSame(await tableOf(w), ['x.io/ new/web']);
 });
+
+t.test('a kept route that lacks a required guard is not served', async (t) => {
+  const w = await serving({ enforcement: 'Evict' }, ['a/admin', 'x.io/admin'], ['a/web', 'x.io/web']);
+  w.remove('a/admin');
+  w.remove('a/web');
+  w.edit('public', { enforcement: 'Evict', requirements: [{ host: 'x.io', path: '/admin', login: true }] });
+  t.strictSame(await tableOf(w), ['x.io/web a/web kept']);
+});
+
+t.test('a group keeps a thousand removals, and a namespace that makes more loses its own', async (t) => {
+  const many = Array.from({ length: 1001 }, (_, index) => `busy/i${index}`);
+  const w = liveWorld({ ingress: { namespace: 'edge', className: 'other', limits: { routes: 2000 } } });
+  for (const [index, key] of [...many, 'quiet/web'].entries()) w.store(key, `h${index}.io/`);
+  await w.serve();
+  w.remove('quiet/web');
+  await w.serve();
+  for (const key of many) w.remove(key);
+  const table = await tableOf(w);
+  t.strictSame([table.length, table.includes('h1001.io/ quiet/web kept')], [1000, true]);
+});
