@@ -1,10 +1,10 @@
 // Works out what an IngressGroup's status should say, and the patch that makes it say so.
 import { isDeepStrictEqual } from 'node:util';
-import { unguardedId } from '../core/merge/unguarded.ts';
 import type { Outcome } from '../core/target/target.ts';
 import type { Group } from '../group/group.ts';
 import { listOf, printable, quote, shorten } from '../group/problems.ts';
 import { FORMAT_VERSION, type GroupStatus } from '../group/status.ts';
+import { ownedRouteId } from '../routing/digest.ts';
 
 /** The reason of the `Ready` condition after a reconcile has thrown. */
 export const RECONCILE_FAILED = 'ReconcileFailed';
@@ -68,7 +68,7 @@ export function appliedStatus(group: Group, counts: GroupStatus, outcome: Outcom
   const ready = readiness(group, counts.fragments ?? 0, outcome);
   const { observedGeneration, conditions = [], address: lastAddress } = withReady(group, ready, now);
   const weights = outcome.shared ? [conditionOf(group, WEIGHTS_RESOLVED, weightsFinding(outcome.shared), now)] : [];
-  const unguarded = [...(counts.unguarded ?? []), ...(outcome.unguarded ?? []).map(unguardedId)];
+  const unguarded = [...(counts.unguarded ?? []), ...(outcome.unguarded ?? []).map(ownedRouteId)];
   const address = outcome.address && ('ip' in outcome.address ? outcome.address.ip : outcome.address.hostname);
   const capacity = new Map<string, NonNullable<GroupStatus['capacity']>[number]>();
   for (const use of [...(counts.capacity ?? []), ...(outcome.capacity ?? [])]) {

@@ -1,5 +1,6 @@
 // Reads a command's files, and what they are to be laid over: the live cluster, or the files of `--base`.
 import type { Command } from 'commander';
+import type { Group } from '../group/group.ts';
 import { GROUP_LABEL } from '../group/keys.ts';
 import type { Ingress } from '../kube/ingress.ts';
 import { keyOf } from '../routing/route.ts';
@@ -20,7 +21,7 @@ export interface InputOptions extends KubeOptions {
 
 export interface Input {
   manifests: Manifests;
-  /** What is deployed now. */
+  /** What is deployed now: the cluster's objects, or those in the files of `--base`. */
   live?: ClusterObjects;
   /** The same, without the Ingresses that `--prune` deletes. The files are laid over this. */
   remaining?: ClusterObjects;
@@ -66,6 +67,17 @@ function pruned(live: ClusterObjects, { ingresses }: Manifests, namespace: strin
   return { ...live, ingresses: live.ingresses.filter(stays) };
 }
 
+/** Marks the base's groups that the files lack as deleted. As in a cluster, they stay for their fragments, which are warned. */
+function withDeletedGroups(remaining: ClusterObjects, base: Manifests, { groups }: Manifests): ClusterObjects {
+  const nameOf = ({ metadata }: Group): string => metadata.name;
+  const deleted = new Set(base.groups.map(nameOf));
+  for (const group of groups) deleted.delete(nameOf(group));
+  const deletionTimestamp = new Date(0).toISOString();
+  const marked = (group: Group): Group =>
+    deleted.has(nameOf(group)) ? { ...group, metadata: { ...group.metadata, deletionTimestamp } } : group;
+  return { ...remaining, groups: remaining.groups.map(marked) };
+}
+
 /** With `--cluster`, objects that name no namespace take the context's, as in kubectl. */
 export async function readInput(
   paths: string[],
@@ -77,7 +89,7 @@ export async function readInput(
   if (prune && !cluster && !base) throw new InputError('--prune needs --cluster or --base');
   if (paths.includes('-') && base?.includes('-')) throw new InputError('standard input (-) can be read only once');
 
-  const laidOver = (manifests: Manifests, live: ClusterObjects): Input => ({
+  const laidOver = (manifests: Manifests, live: ClusterObjects): Required<Input> => ({
     manifests,
     live,
     remaining: prune ? pruned(live, manifests, chosenNamespace) : live,
@@ -96,5 +108,6 @@ export async function readInput(
   const deployed = await readManifests(base, options.namespace, { exclude });
   const certificates = new Map([...deployed.certificates, ...manifests.certificates]);
   const defaultClass = manifests.defaultClass ?? deployed.defaultClass;
-  return laidOver({ ...manifests, certificates, defaultClass }, asDeployed(deployed, manifests));
+  const input = laidOver({ ...manifests, certificates, defaultClass }, asDeployed(deployed, manifests));
+  return prune ? { ...input, remaining: withDeletedGroups(input.remaining, deployed, manifests) } : input;
 }

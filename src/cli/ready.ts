@@ -6,6 +6,7 @@ import { listOf, quote } from '../group/problems.ts';
 import type { GroupStatus } from '../group/status.ts';
 import { GROUPS } from '../kube/resources.ts';
 import { groupSchema } from '../registry.ts';
+import { albSettingsOf, hasAlb } from '../targets/alb/settings.ts';
 import { InputError } from './input/error.ts';
 import { inCluster, type KubeOptions, withKubeOptions } from './live.ts';
 import { type CommonOptions, examples, outputOption } from './options.ts';
@@ -63,6 +64,8 @@ async function reportReadiness(name: string, options: Options): Promise<void> {
     );
   const group = groups.find(({ metadata }) => metadata.name === name);
   if (!group) throw new InputError(`the cluster has no group ${quote(name)}`);
+  if (!group.status?.shared && !(hasAlb(group) && albSettingsOf(group).shared))
+    throw new InputError(`group ${quote(name)} has no shared ALB, so it has no members to compare; see braid status`);
   const readiness = readinessOf(group, options.member);
   const { cluster, weight, ready, problems, missing, unhealthy } = readiness;
   process.exitCode = ready ? EXIT_CODE.ok : EXIT_CODE.refused;

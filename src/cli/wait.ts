@@ -48,7 +48,7 @@ async function read({ client }: ClusterSession, ref: { namespace: string; name: 
   return reportedOn(ingressSchema.parse(found));
 }
 
-/** Gives the last that was seen. Once one read has succeeded, the API server may be away for a while. */
+/** Returns the last state that it read. Once one read has succeeded, the API server may be away for a while. */
 async function poll(
   session: ClusterSession,
   ref: { namespace: string; name: string },

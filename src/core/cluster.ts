@@ -126,7 +126,7 @@ export class Cluster<T extends SourceObject = SourceObject> implements Lister {
     const before = replace(this.#services, key, service);
     const users = this.#keysByService.get(key);
     const routingOf = (version: Service | undefined): unknown => [version?.metadata.annotations, version?.spec];
-    const keepers = this.#keepers.ofService(key);
+    const keepers = this.#keepers.concernedWith(key);
     if (users.length + keepers.length === 0 && !this.#prepared) return [];
     if (isDeepStrictEqual(routingOf(before), routingOf(service))) return [];
     this.#prepared?.serviceChanged(key);
@@ -175,7 +175,7 @@ export class Cluster<T extends SourceObject = SourceObject> implements Lister {
   /** The names of the groups that have a route to this Service. */
   groupsUsing(service: string): string[] {
     const members = this.#keysByService.get(service).flatMap((key) => this.groupNameOf(key) ?? []);
-    return [...new Set([...members, ...this.#keepers.ofService(service)])];
+    return [...new Set([...members, ...this.#keepers.concernedWith(service)])];
   }
 
   watches(namespace: string): boolean {
@@ -293,7 +293,7 @@ export class Cluster<T extends SourceObject = SourceObject> implements Lister {
       this.#prepared?.objectChanged(key);
       changed.add(this.#remove(key));
       changed.add(this.#add(key));
-      for (const keeper of this.#keepers.ofObject(key)) changed.add(keeper);
+      for (const keeper of this.#keepers.concernedWith(key)) changed.add(keeper);
     }
     const names = [...changed].filter((name) => name !== undefined);
     return names.length > 0 ? [...new Set([...names, ...this.#waitingForHosts])] : [];

@@ -5,10 +5,12 @@
 // edit of the group and of its Services. merge/kept-routes.ts decides which of the routes can be served.
 import { DEFAULT_DRAIN_SECONDS, DEFAULT_GRACE_SECONDS, type Group } from '../group/group.ts';
 import type { Service } from '../kube/objects.ts';
+import { RouteIndex } from '../routing/route-index.ts';
 import { keyOf, type Route } from '../routing/route.ts';
 import type { Cluster } from './cluster.ts';
 import { type Restriction, restrictionsBeyond } from './exposure.ts';
 import { type Fragment, showsAddressOf } from './fragment.ts';
+import { widerRoutes } from './merge/closures.ts';
 import type { RouteOwners } from './merge/definition.ts';
 import type { KeptFragment, KeptRoutes } from './merge/kept-routes.ts';
 import { Multimap } from './multimap.ts';
@@ -46,13 +48,13 @@ export interface Departures {
   moves: Move[];
 }
 
-/** What the previous merge of the group served. `versions` has the fragments that are not removals, by key. */
+/** What the previous merge of the group served. `versions` has its own fragments and the moved ones, by key. */
 export interface LastServed {
   routes: readonly Route[];
   versions: ReadonlyMap<string, Version>;
 }
 
-/** A kept fragment, with the removal that it was read from, unless it has moved. */
+/** A kept fragment, with the removal that it was read from. A moved fragment has no `removal`. */
 export type Kept = KeptFragment & { removal?: Removal };
 
 const graceEnd = ({ spec }: Group, { since }: Removal): number =>
@@ -79,7 +81,7 @@ function readUnder(cluster: Cluster, policy: Policy, { object, services }: Versi
   return cluster.source.read(object, policy, lister);
 }
 
-/** Gives a function that finds the group to which a fragment has moved, unless that keeps out clients which this one lets in. */
+/** Gives a function that finds the group to which a fragment has moved. It returns undefined if that group is less exposed. */
 function destinationFinder(cluster: Cluster, policy: Policy): (key: string) => Group | undefined {
   const restrictionsByGroup = new Map<Policy, Restriction[]>();
   return (key) => {
@@ -93,7 +95,37 @@ function destinationFinder(cluster: Cluster, policy: Policy): (key: string) => G
   };
 }
 
-/** Keeps the first few removals of each namespace, with as many for each as the limit leaves. */
+/**
+ * Finds the guarded routes that a namespace has in its new group, inside routes that have moved there. The old group serves
+ * those too, or the moved routes would answer their requests with no guard.
+ */
+function guardsInsideMoves(cluster: Cluster, policy: Policy, moving: ReadonlyMap<string, Kept>): Kept[] {
+  const destinations = new Map<string, { namespace: string; movedTo: string; routes: RouteIndex<Route> }>();
+  for (const { fragment, movedTo = '' } of moving.values()) {
+    const { namespace } = fragment.ref;
+    const destination = destinations.get(`${namespace} ${movedTo}`) ?? {
+      namespace,
+      movedTo,
+      routes: new RouteIndex<Route>(),
+    };
+    destinations.set(`${namespace} ${movedTo}`, destination);
+    for (const route of fragment.routes) destination.routes.add(route);
+  }
+  return [...destinations.values()].flatMap(({ namespace, movedTo, routes }) =>
+    (cluster.groupIndexes().get(movedTo)?.fragmentsIn(namespace) ?? []).flatMap(({ key, routes: stored }) => {
+      const object = cluster.object(key);
+      if (!object || moving.has(key) || !stored.some(({ isGuarded }) => isGuarded)) return [];
+      const fragment = readUnder(cluster, policy, { object, services: [] });
+      const guards = fragment.routes.filter((route) => route.isGuarded && widerRoutes(routes, route).length > 0);
+      const [wider] = guards.flatMap((guard) => widerRoutes(routes, guard));
+      return wider
+        ? { movedTo, until: moving.get(keyOf(wider))?.until, fragment: { ...fragment, routes: guards } }
+        : [];
+    }),
+  );
+}
+
+/** Past the limit, drops the oldest removals of the namespaces that have the most. */
 function withinLimit(removals: Removal[]): Removal[] {
   if (removals.length <= MAX_REMOVALS) return removals;
   const counts = new Map<string, number>();
@@ -133,7 +165,10 @@ export function findDepartures(cluster: Cluster, policy: Policy, { earlier, last
     if (!destination || !object) continue;
     const to = destination.metadata.name;
     const known = earlierMoves.get(key);
-    const isServed = showsAddressOf(destination, { addresses: cluster.source.addresses(object) });
+    // Two groups can have one address, so the address counts only once the new group has reported on the fragment.
+    const isServed =
+      cluster.source.state(object) !== undefined &&
+      showsAddressOf(destination, { addresses: cluster.source.addresses(object) });
     const servedSince = (known?.to === to ? known.servedSince : undefined) ?? (isServed ? now : undefined);
     const move = { fragment: key, to, servedSince };
     // A move that has ended stays on record until its routes are off the target, or it would begin again.
@@ -142,6 +177,8 @@ export function findDepartures(cluster: Cluster, policy: Policy, { earlier, last
     if ((until ?? Infinity) > now)
       moving.set(key, { movedTo: to, until, fragment: readUnder(cluster, policy, { object, services: [] }) });
   }
+
+  for (const guard of guardsInsideMoves(cluster, policy, moving)) moving.set(guard.fragment.key, guard);
 
   const lost = new Multimap<string>();
   const presentKeys = new Map<string, Set<string>>();

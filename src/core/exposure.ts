@@ -23,35 +23,35 @@ export const exposureOf = ({ exposure }: Profile): Exposure => exposure ?? { fil
 export const isPublic = ({ scheme, hasAccelerator }: Exposure): boolean =>
   scheme !== 'internal' || hasAccelerator === true;
 
-function loadBalancerRestrictions(other: Exposure, own: Exposure): string[] {
+function loadBalancerRestrictions(baseline: Exposure, candidate: Exposure): string[] {
   const found = [
-    ...own.filters.filter((filter) => !other.filters.includes(filter)),
-    ...own.guards.filter((guard) => !other.guards.includes(guard)).map((guard) => `the annotation ${guard}`),
+    ...candidate.filters.filter((filter) => !baseline.filters.includes(filter)),
+    ...candidate.guards.filter((guard) => !baseline.guards.includes(guard)).map((guard) => `the annotation ${guard}`),
   ];
-  if (isPublic(other) && !isPublic(own)) found.push('being closed to the internet');
+  if (isPublic(baseline) && !isPublic(candidate)) found.push('being closed to the internet');
   // The other controller may well be an internal one.
-  if (isPublic(other) && own.scheme === undefined && own.className !== other.className) {
-    found.push(`the controller of class "${own.className}", which may be internal`);
+  if (isPublic(baseline) && candidate.scheme === undefined && candidate.className !== baseline.className) {
+    found.push(`the controller of class "${candidate.className}", which may be internal`);
   }
-  if (own.sources && !rangesContain(own.sources, other.sources ?? ['0.0.0.0/0'])) {
-    found.push(`the limit to clients in ${listOf(own.sources)}`);
+  if (candidate.sources && !rangesContain(candidate.sources, baseline.sources ?? ['0.0.0.0/0'])) {
+    found.push(`the limit to clients in ${listOf(candidate.sources)}`);
   }
   return found;
 }
 
-/** Lists what keeps clients out of the group `own` that could reach the group `other`. */
-export function restrictionsBeyond(other: Policy, own: Policy): Restriction[] {
-  const ofLoadBalancer = loadBalancerRestrictions(exposureOf(other.profile), exposureOf(own.profile));
+/** Lists what keeps clients out of the group `candidate` that could reach the group `baseline`. */
+export function restrictionsBeyond(baseline: Policy, candidate: Policy): Restriction[] {
+  const ofLoadBalancer = loadBalancerRestrictions(exposureOf(baseline.profile), exposureOf(candidate.profile));
   return [
     ...ofLoadBalancer.map((what) => ({ what, host: '', path: CATCH_ALL })),
-    ...own.blocks
-      .filter(({ match }) => !blockOver(other.blocks, match))
+    ...candidate.blocks
+      .filter(({ match }) => !blockOver(baseline.blocks, match))
       .map(({ match: { host, path } }) => ({
         what: `the block of ${describePolicyPlace({ host, path })}`,
         host,
         path,
       })),
-    ...addedRequirements(other.requirements, own.requirements).map((entry) => ({
+    ...addedRequirements(baseline.requirements, candidate.requirements).map((entry) => ({
       what: `the requirement of ${describeRequiredGuard(entry)} on ${describePolicyPlace(entry)}`,
       host: entry.host,
       path: entry.path,

@@ -69,6 +69,14 @@ function findHolder(
   return undefined;
 }
 
+/** Whether another fragment of this one's namespace serves the host in the group. A fragment that is moving out is still there. */
+function servesBesides(group: GroupIndex, host: Host, { key, ref: { namespace } }: Fragment): boolean {
+  if (!group.usage.serves(namespace, host)) return false;
+  const servesHost = (fragment: string): boolean =>
+    group.counted(namespace, fragment).some(({ match, solver }) => !solver && match.host === host);
+  return !servesHost(key) || group.fragmentsIn(namespace).some((other) => other.key !== key && servesHost(other.key));
+}
+
 /**
  * Finds who holds the host in these groups, unless the fragment's namespace serves it too, has consent, or has it
  * reserved.
@@ -76,14 +84,15 @@ function findHolder(
 function refusingHolder(
   groups: readonly GroupIndex[],
   { own, precedes = () => true }: HostReview,
-  { key, ref }: Fragment,
+  fragment: Fragment,
   wanted: RouteClaim['match'],
 ): Holder | undefined {
-  const { namespace } = ref;
+  const { key } = fragment;
+  const { namespace } = fragment.ref;
   const host = answeringRecord(groups, wanted.host, (route) => keyOf(route) !== key);
   if (host === undefined) return undefined;
   const isAllowedIn = (group: GroupIndex): boolean =>
-    group.usage.serves(namespace, host) ||
+    servesBesides(group, host, fragment) ||
     routeOnHost(group, host, (route) => sharesWith(route, namespace), namespace) !== undefined;
   const holder = findHolder(groups, host, namespace, precedes);
   if (!holder || groups.some(isAllowedIn)) return undefined;

@@ -1,34 +1,26 @@
-// Finds the groups that still serve a fragment which has left them (see departures.ts), by its object or its Services.
+// Finds the groups that still serve routes which have left them (see departures.ts), by the routes' namespace. Any Ingress or
+// Service of that namespace can change those routes, or bring a guard that they must not bypass.
 import type { Fragment } from './fragment.ts';
 import { Multimap } from './multimap.ts';
 
 export class Keepers {
-  readonly #keptByGroup = new Map<string, Fragment[]>();
-  readonly #byObject = new Multimap<string>();
-  readonly #byService = new Multimap<string>();
+  readonly #namespacesByGroup = new Map<string, Set<string>>();
+  readonly #groupsByNamespace = new Multimap<string>();
 
   set(group: string, fragments: Fragment[]): void {
-    for (const { key, services } of this.#keptByGroup.get(group) ?? []) {
-      this.#byObject.delete(key, group);
-      for (const service of services) this.#byService.delete(service, group);
-    }
-    for (const { key, services } of fragments) {
-      this.#byObject.add(key, group);
-      for (const service of services) this.#byService.add(service, group);
-    }
-    if (fragments.length > 0) this.#keptByGroup.set(group, fragments);
-    else this.#keptByGroup.delete(group);
+    for (const namespace of this.#namespacesByGroup.get(group) ?? []) this.#groupsByNamespace.delete(namespace, group);
+    const namespaces = new Set(fragments.map(({ ref }) => ref.namespace));
+    for (const namespace of namespaces) this.#groupsByNamespace.add(namespace, group);
+    if (namespaces.size > 0) this.#namespacesByGroup.set(group, namespaces);
+    else this.#namespacesByGroup.delete(group);
   }
 
   all(): string[] {
-    return [...this.#keptByGroup.keys()];
+    return [...this.#namespacesByGroup.keys()];
   }
 
-  ofObject(key: string): string[] {
-    return this.#byObject.get(key);
-  }
-
-  ofService(key: string): string[] {
-    return this.#byService.get(key);
+  /** The groups that a change to this object (`namespace/name`) concerns. */
+  concernedWith(key: string): string[] {
+    return this.#groupsByNamespace.get(key.slice(0, key.indexOf('/')));
   }
 }

@@ -153,7 +153,7 @@ function reservedByName(group: Group, route: RequestedRoute, { entry }: Reservat
   return problem(
     'Reserved',
     route.field,
-    `${describeRoute(route)} falls under ${template}, where ${describeGroup(group)} keeps each name for the namespace that has it (${describeUsers(entry)}). ${advice}, or ask ${contactOf(group)} to reserve ${place(route.match.host, subtreeOf(route))} for namespace "${route.namespace}".`,
+    `${describeRoute(route)} falls under ${template}, where ${describeGroup(group)} lets ${describeUsers(entry)} use only its own name. ${advice}, or ask ${contactOf(group)} to reserve ${place(route.match.host, subtreeOf(route))} for namespace "${route.namespace}".`,
   );
 }
 

@@ -1,6 +1,7 @@
 // What a developer reads when a route lacks a guard that the group requires, or an update takes a guard away.
 import type { Group } from '../group/group.ts';
 import { listOf, type Problem, problem, quote } from '../group/problems.ts';
+import { rangesContain } from '../routing/cidr.ts';
 import { describeGuards } from '../routing/guards.ts';
 import type { Host } from '../routing/host.ts';
 import { isCatchAll, type Path } from '../routing/path.ts';
@@ -20,9 +21,10 @@ export const describeRequiredGuard = ({ login, sources }: Requirement): string =
 
 /** How to give a route the guard on the group's target. */
 function stepsFor({ profile }: Policy, { login, sources }: Requirement): string[] {
-  const { enforces } = profile;
+  const { enforces, listeners } = profile;
+  const hasHttps = listeners.some(({ protocol }) => protocol === 'HTTPS');
   return [
-    ...(login && enforces?.login === 'route' ? ['set alb.ingress.kubernetes.io/auth-type'] : []),
+    ...(login && enforces?.login === 'route' && hasHttps ? ['set alb.ingress.kubernetes.io/auth-type'] : []),
     ...(login && enforces?.login === 'backend' ? ["turn IAP on in the Service's BackendConfig"] : []),
     ...(sources && enforces?.sources ? ['set alb.ingress.kubernetes.io/inbound-cidrs to ranges inside those'] : []),
   ];
@@ -37,11 +39,18 @@ export function guardRequired(policy: Policy, route: DraftRoute, entry: Requirem
     ...(isInside ? [] : ['name one host']),
   ];
   const advice = `${steps.map((step) => `${step}, `).join('')}${steps.length > 0 ? 'or ' : ''}ask ${contactOf(group)} for an exception`;
-  const has = isLoginOptional ? 'its login lets strangers through' : 'this route has no such guard';
+  const outside = (route.allowedCidrs ?? []).find((range) => entry.sources && !rangesContain(entry.sources, [range]));
+  const lack = outside ? `its allow-list has ${outside}` : 'this route has no such guard';
+  const has = isLoginOptional ? 'its login lets strangers through' : lack;
+  const place = describePolicyPlace(entry);
+  const subject =
+    describeRoute(route) === place
+      ? `on ${place},`
+      : `${describeRoute(route)} ${isInside ? 'lies in' : 'would get requests of'} ${place}, where`;
   return problem(
     'GuardRequired',
     route.field,
-    `${describeRoute(route)} ${isInside ? 'lies in' : 'would get requests of'} ${describePolicyPlace(entry)}, where ${describeGroup(group)} requires ${describeRequiredGuard(entry)}, and ${has}. ${advice.charAt(0).toUpperCase()}${advice.slice(1)}.`,
+    `${subject} ${describeGroup(group)} requires ${describeRequiredGuard(entry)}, and ${has}. ${advice.charAt(0).toUpperCase()}${advice.slice(1)}.`,
   );
 }
 

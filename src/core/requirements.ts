@@ -4,7 +4,7 @@ import type { CommonSpec } from '../group/group.ts';
 import { rangesContain } from '../routing/cidr.ts';
 import { isDenyRule } from '../routing/guards.ts';
 import { type Host, hostContains, hostsOverlap, isDeepWildcard, isWildcard } from '../routing/host.ts';
-import { type Path, pathContains, pathsOverlap, prefixPath } from '../routing/path.ts';
+import { type Path, pathContains, pathsOverlap, pathsUnder, prefixPath } from '../routing/path.ts';
 import { requiresLogin } from '../routing/route-options.ts';
 import type { RequirementPart } from '../routing/route.ts';
 import type { DraftRoute, Profile } from './profile.ts';
@@ -34,7 +34,7 @@ export const requirementsOf = (written: CommonSpec['requirements'] = []): Requir
 /** All the routes of a fragment share one list of ranges, so each list is compared with an entry only once. */
 const comparedRanges = new WeakMap<string[], WeakMap<string[], boolean>>();
 
-function isInside(sources: string[], ranges: string[] | undefined): boolean {
+function containsRanges(sources: string[], ranges: string[] | undefined): boolean {
   if (!ranges) return false;
   const known = comparedRanges.get(sources) ?? new WeakMap<string[], boolean>();
   const result = known.get(ranges) ?? rangesContain(sources, ranges);
@@ -52,7 +52,9 @@ function meets(route: DraftRoute, entry: Requirement): boolean {
   const { login, sources } = entry;
   if (login && (requiresLogin(route.auth) || route.hasPendingLogin)) return true;
   const condition = route.match.conditions.find((each) => each.kind === 'source-ip');
-  return sources !== undefined && (isInside(sources, route.allowedCidrs) || isInside(sources, condition?.values));
+  return (
+    sources !== undefined && (containsRanges(sources, route.allowedCidrs) || containsRanges(sources, condition?.values))
+  );
 }
 
 type Place = { host: Host; path: Path };
@@ -75,7 +77,8 @@ export function unmetRequirement(
   const deciding = entries.find((entry) => placeContains(entry, match));
   if (deciding && !meets(route, deciding)) return deciding;
   if (enforces?.onPartsOfHosts || (match.host !== '' && !isWildcard(match.host))) return undefined;
-  // This target cannot close one host under a wildcard, so the whole route needs the guard. GKE's `*` crosses dots.
+  // This target cannot close one host under a wildcard, so the whole route needs the guard. GKE's `*` crosses dots, so
+  // `*.example.com` reaches as far as the pattern `**.example.com`.
   const reach = { host: match.host && `*${match.host}`, path: match.path };
   return entries.find(
     (entry) => placesOverlap(entry, reach) && !hostContains(entry.host, match.host) && !meets(route, entry),
@@ -98,12 +101,11 @@ export function requirementPartsOf(
     if (!placesOverlap(entry, match)) continue;
     if (placeContains(entry, match)) break;
     const host = hostContains(entry.host, match.host) ? match.host : entry.host;
-    const path = pathContains(entry.path, match.path) ? match.path : entry.path;
-    const part = { host, path, isClosed: !meets(route, entry) };
-    // A rule has one path, so a glob cannot be cut to a prefix. All of that prefix is closed, and none of it is opened.
-    const isExpressible =
-      (part.isClosed || pathContains(match.path, path)) && (enforces?.onPartsOfHosts ?? host === match.host);
-    if (isExpressible && !parts.some((earlier) => placeContains(earlier, part))) parts.push(part);
+    if (!(enforces?.onPartsOfHosts ?? host === match.host)) continue;
+    for (const path of pathsUnder(entry.path, match.path)) {
+      const part = { host, path, isClosed: !meets(route, entry) };
+      if (!parts.some((earlier) => placeContains(earlier, part))) parts.push(part);
+    }
   }
   const needed = parts.filter(
     (part, at) => part.isClosed || parts.slice(at + 1).some((later) => later.isClosed && placesOverlap(part, later)),
@@ -111,15 +113,15 @@ export function requirementPartsOf(
   return needed.length > 0 ? needed : undefined;
 }
 
-/** The entries of `stricter` that ask for a guard where `other` asks for none, or for a weaker one. */
-export function addedRequirements(other: Requirement[], stricter: Requirement[]): Requirement[] {
+/** The entries of `candidate` that ask for a guard where `baseline` asks for none, or for a weaker one. */
+export function addedRequirements(baseline: Requirement[], candidate: Requirement[]): Requirement[] {
   const implies = (a: Requirement, b: Requirement): boolean =>
     !isException(a) &&
     (!a.login || b.login) &&
-    (!a.sources || (b.sources !== undefined && isInside(b.sources, a.sources)));
+    (!a.sources || (b.sources !== undefined && containsRanges(b.sources, a.sources)));
   // Whatever is required changes only at the edge of some entry, so it is enough to look where two entries meet.
-  const places = [...stricter, ...other].flatMap((a) =>
-    stricter
+  const places = [...candidate, ...baseline].flatMap((a) =>
+    candidate
       .filter((b) => placesOverlap(a, b))
       .map((b) => ({
         host: hostContains(a.host, b.host) ? b.host : a.host,
@@ -127,8 +129,8 @@ export function addedRequirements(other: Requirement[], stricter: Requirement[])
       })),
   );
   const added = places.flatMap((place) => {
-    const required = stricter.find((entry) => placeContains(entry, place));
-    const before = other.find((entry) => placeContains(entry, place));
+    const required = candidate.find((entry) => placeContains(entry, place));
+    const before = baseline.find((entry) => placeContains(entry, place));
     return !required || isException(required) || (before && implies(before, required)) ? [] : { ...required, ...place };
   });
   return [...new Map(added.map((entry) => [`${entry.host}${entry.path.value}`, entry])).values()];

@@ -173,7 +173,8 @@ export class Reservations {
       .filter((tail) => this.#templateTails.has(tail));
     return patterns.flatMap((pattern) => {
       const spelledOut = this.#byHost.get(pattern);
-      // Only a host that is itself a wildcard has its `*` in the place of a name.
+      // For the host `a.x.io`, `{namespace}.x.io` is filled from the pattern `a.x.io`, and not again from `*.x.io`. Only a
+      // host that is itself a wildcard has its `*` in the place of a name.
       const canFill = (tail: string) => pattern === host || pattern.length - tail.length > '**'.length;
       const templates = tails
         .filter((tail) => pattern.endsWith(tail) && canFill(tail))

@@ -151,6 +151,12 @@ export const groupStatus = z.object({
     .array(z.string())
     .optional()
     .describe('The hosts and paths of the reservations that name no existing namespace (the first 100).'),
+  awaitingHandOver: z
+    .array(z.string())
+    .optional()
+    .describe(
+      'Hashes of the routes that stand by until their backends are healthy, and then take over from another namespace.',
+    ),
   leftOut: z
     .array(
       z.object({

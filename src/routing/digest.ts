@@ -7,3 +7,7 @@ export const digest = (text: string, length = 20): string => hash('sha256', text
 
 /** Identifies a route's match, for example in the tags of its ALB rule. */
 export const routeId = ({ key }: { key: string }): string => digest(key);
+
+/** Identifies a namespace's route in a group's `status.unguarded` and `status.awaitingHandOver`. */
+export const ownedRouteId = ({ namespace, key }: { namespace: string; key: string }): string =>
+  digest(`${namespace} ${key}`);

@@ -55,3 +55,14 @@ export function globsOverlap(a: string, b: string, meter?: Meter): boolean {
     if (!charsOverlap(a[i], b[j])) return false;
   return true;
 }
+
+/** Globs that together match just what may follow `start` in a text that matches the glob. */
+export function globsAfter(glob: string, start: string): string[] {
+  const rests = Array.from({ length: glob.length + 1 }, (_, at) => at).filter((at) =>
+    // A `*` that has begun to match goes on matching, so it belongs to both sides.
+    globMatches(glob.slice(0, glob[at] === '*' ? at + 1 : at), start),
+  );
+  // A rest that begins with `*` matches all that the longer rests do.
+  const lastStar = rests.findLastIndex((at) => glob[at] === '*');
+  return rests.slice(Math.max(lastStar, 0)).map((at) => glob.slice(at));
+}

@@ -1,5 +1,5 @@
 // Paths as routes ask for them, and which paths overlap or contain which.
-import { globMatches, globsOverlap, hasWildcard, literalStart } from './glob.ts';
+import { globMatches, globsAfter, globsOverlap, hasWildcard, literalStart } from './glob.ts';
 import type { Meter } from './meter.ts';
 
 /** A path in normal form: a prefix has no trailing slash unless it is `/`, and a glob has a wildcard. */
@@ -74,4 +74,16 @@ export function pathContains(outer: Path, inner: Path, meter?: Meter): boolean {
     return inner.kind === 'prefix' ? isUnderPrefix(outer.value, start) : start.startsWith(`${outer.value}/`);
   }
   return outer.value === inner.value || (outer.value.endsWith('*') && globMatches(outer.value, start, meter));
+}
+
+/** Paths that together match just the requests that match both a path and a prefix. */
+export function pathsUnder(prefix: Path, path: Path): Path[] {
+  if (pathContains(prefix, path)) return [path];
+  if (pathContains(path, prefix)) return [prefix];
+  if (path.kind !== 'glob') return [];
+  const below = globsAfter(path.value, `${prefix.value}/`).map((rest) => `${prefix.value}/${rest}`);
+  const all = [...(globMatches(path.value, prefix.value) ? [prefix.value] : []), ...below].map((each) =>
+    globPath(each),
+  );
+  return all.filter((each) => !all.some((other) => other !== each && pathContains(other, each)));
 }

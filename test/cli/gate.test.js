@@ -55,6 +55,11 @@ t.test('one change can pass a path between two teams, by an edit or by a deletio
   }
 });
 
+t.test('a change that deletes a group warns its fragments', async (t) => {
+  const { admission } = await laidOver([group(), ingress('a/web', '/')], [ingress('a/web', '/')]);
+  t.match(admission.results, [{ warnings: [{ code: 'GroupDeleted' }] }]);
+});
+
 t.test('--strict fails for a warning, but not for one that the base has', async (t) => {
   const tuned = (key) =>
     ingress(key, `/${key}`, { annotations: { 'nginx.ingress.kubernetes.io/proxy-read-timeout': '5' } });
@@ -90,6 +95,9 @@ t.test('--fail-on tells what goes from what opens', async (t) => {
   const guarded = { ...PUBLIC, inboundCidrs: ['10.0.0.0/8'] };
   const accelerator = { globalAccelerator: [{ acceleratorTags: { a: 'b' }, listenerPort: 80 }] };
   const named = (name) => ingress('a/web', '/', { annotations: { 'ingressbraid.io/group': name } });
+  const adminIn = (name) => ingress('a/admin', '/admin', from('10.0.0.0/8', { 'ingressbraid.io/group': name }));
+  const condition = [{ field: 'source-ip', sourceIpConfig: { values: ['10.0.0.0/8'] } }];
+  const byCondition = { annotations: { [`${LBC}conditions.web`]: JSON.stringify(condition) } };
   const two = [open, group({}, 'office')];
   const cases = {
     'a new route': ['', [open, admin], [open, admin, ingress('a/new', '/new')]],
@@ -100,6 +108,17 @@ t.test('--fail-on tells what goes from what opens', async (t) => {
     'a deletion': ['removed', [open, admin], [open]],
     'an eviction': ['removed', [open, web], [group({ alb: PUBLIC, hosts: ['x.io'], enforcement: 'Evict' }), web]],
     'a deleted guard over a wider route': ['removed,exposed', [open, web, admin], [open, web]],
+    'a guard that moves out from under a wider route': [
+      'exposed',
+      [...two, named('public'), adminIn('public')],
+      [...two, named('public'), adminIn('office')],
+    ],
+    'a deleted source-ip condition': [
+      'removed,exposed',
+      [open, ingress('a/admin', '/admin', byCondition)],
+      [open, ingress('a/admin', '/admin')],
+    ],
+    'a block over a route': ['removed', [open, admin], [group({ alb: PUBLIC, blocks: [{ path: '/admin' }] }), admin]],
     'a wider allow-list': ['exposed', [open, admin], [open, ingress('a/admin', '/admin', from('0.0.0.0/1'))]],
     'an open route inside a guarded one': ['exposed', [open, admin], [open, admin, ingress('a/in', '/admin/in')]],
     'a move to a public group': ['exposed', [...two, named('office')], [...two, named('public')]],

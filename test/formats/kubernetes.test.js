@@ -2,9 +2,9 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import t from 'tap';
 import { DepartureStore } from '../../src/aggregator/departure-store.ts';
-import { unguardedId } from '../../src/core/merge/unguarded.ts';
 import { Client } from '../../src/kube/client.ts';
 import { groupObjectOf, installName } from '../../src/kube/install.ts';
+import { ownedRouteId } from '../../src/routing/digest.ts';
 import { gateLabel, gateType } from '../../src/targets/alb/gates/pods.ts';
 import { bridgeService, bridgeSlices, unavailableService } from '../../src/targets/ingress/bridges.ts';
 import { STANDARD_NEEDS } from '../../src/targets/ingress/controller-needs.ts';
@@ -125,6 +125,6 @@ t.test(
     }
     t.match(await new DepartureStore({ client: { get }, install: INSTALL }).read(group), JSON.parse(text));
     t.strictSame(asked, ['braid-kept-public-c0c7ef5440']);
-    t.equal(unguardedId(routes[0]), '8c26ebf0cfa9be9f08d9');
+    t.equal(ownedRouteId(routes[0]), '8c26ebf0cfa9be9f08d9');
   },
 );

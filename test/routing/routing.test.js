@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import t from 'tap';
 import { globsOverlap } from '../../src/routing/glob.ts';
 import { matchKey, matchesOverlap } from '../../src/routing/match.ts';
-import { pathContains, pathMatches } from '../../src/routing/path.ts';
+import { pathContains, pathMatches, pathsUnder, prefixPath } from '../../src/routing/path.ts';
 import { compareMatches, compareRoutes } from '../../src/routing/precedence.ts';
 import { REQUEST_HOSTS, REQUEST_PATHS, holds, matchOf, reference, claim, written, writtenPath } from './arbitraries.js';
 
@@ -20,6 +20,21 @@ t.test('a path matches just the requests that the specification says', (t) =>
       assert.deepEqual(new Set(REQUEST_PATHS.filter((asked) => pathMatches(path, asked))), pathsOf(route));
     }),
     200,
+  ),
+);
+
+t.test('the part of a path under a prefix has just the requests that match both', (t) =>
+  holds(
+    t,
+    fc.property(writtenPath, fc.constantFrom(...REQUEST_PATHS.filter((each) => each.length < 5)), (route, under) => {
+      const { path } = matchOf({ host: '', ...route });
+      const prefix = prefixPath(under);
+      const parts = pathsUnder(prefix, path);
+      assert.deepEqual(
+        REQUEST_PATHS.filter((asked) => parts.some((part) => pathMatches(part, asked))),
+        REQUEST_PATHS.filter((asked) => pathMatches(path, asked) && pathMatches(prefix, asked)),
+      );
+    }),
   ),
 );
 

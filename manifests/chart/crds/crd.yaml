@@ -1036,6 +1036,11 @@ spec:
                   type: array
                   items:
                     type: string
+                awaitingHandOver:
+                  description: Hashes of the routes that stand by until their backends are healthy, and then take over from another namespace.
+                  type: array
+                  items:
+                    type: string
                 leftOut:
                   description: Routes that are stored but not served (the first 500). They hold nothing against a new claim.
                   type: array

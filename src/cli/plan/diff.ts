@@ -1,5 +1,6 @@
 // Compares the routes of a cluster as it is with those that it would have once the files are applied.
 import { isDeepStrictEqual } from 'node:util';
+import { blockOver } from '../../core/blocks.ts';
 import type { Cluster } from '../../core/cluster.ts';
 import { routeOwnersOf } from '../../core/merge/definition.ts';
 import { routeOwnersByStatus } from '../../core/merge/route-owners.ts';
@@ -146,18 +147,29 @@ export function diffClusters(live: Cluster<Ingress>, next: Cluster<Ingress>): Gr
   });
 }
 
+const fails = ({ action, closedPorts }: Route): boolean => action === UNAVAILABLE || closedPorts !== undefined;
+
 /** Whether a route that answered requests would be gone, or would answer 503. A closure or a block that goes is no loss. */
 function isRemoved({ kind, row: { route }, was }: Change): boolean {
   if (!route || route.isClosure) return false;
-  const nowFails = route.action === UNAVAILABLE && was?.route !== undefined && was.route.action !== UNAVAILABLE;
+  const nowFails = was?.route !== undefined && fails(route) && !fails(was.route);
   return kind === 'lost' || kind === 'evicted' || nowFails;
+}
+
+/** The routes that stay, but all of whose requests a new block takes. */
+function newlyBlocked({ table, before }: GroupDiff): Route[] {
+  if (!before) return [];
+  const isBlockedIn = ({ policy }: Table, { match }: Route): boolean => blockOver(policy.blocks, match) !== undefined;
+  return table.definition.routes.filter(
+    (route) => !route.isClosure && isBlockedIn(table, route) && !isBlockedIn(before, route),
+  );
 }
 
 /** Counts the changes of each kind that `--fail-on` can name. */
 export function countFailures(diffs: GroupDiff[]): { removed: number; exposed: number } {
   const changes = diffs.flatMap((diff) => diff.changes);
   return {
-    removed: changes.filter(isRemoved).length,
+    removed: changes.filter(isRemoved).length + diffs.flatMap(newlyBlocked).length,
     exposed: changes.filter(({ exposed }) => exposed).length + diffs.flatMap(({ exposure }) => exposure.opens).length,
   };
 }

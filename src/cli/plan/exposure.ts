@@ -1,6 +1,6 @@
 // Finds what a plan opens to more clients: in a group's own settings and policy, and in each route.
 import { blockOver } from '../../core/blocks.ts';
-import { restrictionsBeyond } from '../../core/exposure.ts';
+import { type Restriction, restrictionsBeyond } from '../../core/exposure.ts';
 import { widerRoutes } from '../../core/merge/closures.ts';
 import type { Policy } from '../../core/policy.ts';
 import { placeContains, placesOverlap } from '../../core/requirements.ts';
@@ -17,13 +17,13 @@ export interface ExposureChanges {
   closes: string[];
 }
 
-/** The listeners of `own` that serve routes, and that `other` lacks or only redirects on. */
-function listenersBeyond(other: Policy, own: Policy): string[] {
+/** The listeners of `candidate` that serve routes, and that `baseline` lacks or only redirects on. */
+function listenersBeyond(baseline: Policy, candidate: Policy): string[] {
   const serving = ({ profile }: Policy) =>
     profile.listeners
       .filter(({ redirectTo }) => redirectTo === undefined)
       .map(({ protocol, port }) => `${protocol} ${port}`);
-  return serving(own).filter((listener) => !serving(other).includes(listener));
+  return serving(candidate).filter((listener) => !serving(baseline).includes(listener));
 }
 
 export const exposureChanges = (before: Policy, after: Policy): ExposureChanges => ({
@@ -49,7 +49,7 @@ function fallThroughFinder({ definition }: Table): (route: Route) => Route[] {
   };
 }
 
-/** A source-ip condition keeps nobody from the routes behind it, so for those it is no guard. */
+/** Clients that fail a route's source-ip condition fall through to wider routes anyway, so toward those it is no guard. */
 const withoutConditions = (route: Route): Route => ({ ...route, match: { ...route.match, conditions: [] } });
 
 const isClosedOn = ({ requirementParts = [] }: Route, { match }: Route): boolean =>
@@ -61,24 +61,45 @@ export function exposureTest(
   after: Table[],
 ): (change: { kind: string; row: Row; was?: Row }) => boolean {
   const byName = (tables: Table[]) =>
-    new Map(tables.map((table) => [table.name, { policy: table.policy, fallThrough: fallThroughFinder(table) }]));
+    new Map(
+      tables.map((table) => [
+        table.name,
+        {
+          policy: table.policy,
+          fallThrough: fallThroughFinder(table),
+          keys: new Set(table.definition.routes.map(({ key }) => key)),
+        },
+      ]),
+    );
   const old = byName(before);
   const next = byName(after);
+  const restrictionsLost = new Map<string, Restriction[]>();
 
   function isLessRestricted(from: string, to: string, { match }: Route): boolean {
     const oldPolicy = old.get(from)?.policy;
     const newPolicy = next.get(to)?.policy;
     if (from === to || !oldPolicy || !newPolicy) return false;
-    return restrictionsBeyond(newPolicy, oldPolicy).some((each) => placesOverlap(each, match));
+    const lost = restrictionsLost.get(`${from} ${to}`) ?? restrictionsBeyond(newPolicy, oldPolicy);
+    restrictionsLost.set(`${from} ${to}`, lost);
+    return lost.some((each) => placesOverlap(each, match));
+  }
+
+  /** Whether the requests of a route that leaves the group go on to a route there that lets more clients in. */
+  function opensOnLeaving(group: string, route: Route): boolean {
+    const target = next.get(group);
+    if (!target || blockOver(target.policy.blocks, route.match)) return false;
+    const guardToward = (wider: Route): Route =>
+      old.get(group)?.keys.has(wider.key) ? withoutConditions(route) : route;
+    return target
+      .fallThrough(route)
+      .some((wider) => opensToMoreClients(guardToward(wider), wider) && !isClosedOn(wider, route));
   }
 
   return ({ kind, row: { group, route }, was }) => {
+    if (was?.route && was.group !== group && opensOnLeaving(was.group, was.route)) return true;
     const target = next.get(group);
     if (!route || !target || blockOver(target.policy.blocks, route.match)) return false;
-    if (kind === 'lost' || kind === 'evicted') {
-      const opens = (wider: Route) => opensToMoreClients(withoutConditions(route), wider) && !isClosedOn(wider, route);
-      return target.fallThrough(route).some(opens);
-    }
+    if (kind === 'lost' || kind === 'evicted') return opensOnLeaving(group, route);
     if (kind === 'gained') {
       return (old.get(group)?.fallThrough(route) ?? []).some((wider) => opensToMoreClients(wider, route));
     }

@@ -67,7 +67,7 @@ function groupReport(cluster: Cluster<Ingress>, groupIndex: GroupIndex, only: st
     /** What is wrong with the IngressGroup itself. It is served all the same. */
     groupProblems: [
       ...groupVerdict({ group, stored: group, groups: cluster.groups(), profileOf }).warnings,
-      ...unusedReservations(cluster, groupIndex.policy).map(unusedReservation),
+      ...(only === undefined ? unusedReservations(cluster, groupIndex.policy).map(unusedReservation) : []),
     ],
     problems: fragments.map(problemsOf).filter(({ problems }) => problems.length > 0),
     ...judgeAgain(cluster, merged, fragments),

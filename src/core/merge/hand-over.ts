@@ -2,6 +2,7 @@
 // old route stays until a new one serves all its requests, from a healthy backend.
 import { isDeepStrictEqual } from 'node:util';
 import { problem } from '../../group/problems.ts';
+import { ownedRouteId } from '../../routing/digest.ts';
 import { isOnPort, listenersOn, portsContain, portsOverlap } from '../../routing/listeners.ts';
 import { addressContains, matchesOverlap } from '../../routing/match.ts';
 import { RouteIndex } from '../../routing/route-index.ts';
@@ -51,7 +52,7 @@ export interface HandOver {
   /** What the routes use. The health probes are added to it. */
   usage: Usage;
   ownersOf: OwnersOf;
-  /** If this is absent, every backend is taken to be healthy. */
+  /** If this is absent, a backend is taken to be healthy unless the group's `status.awaitingHandOver` has its route. */
   backends: BackendFacts | undefined;
 }
 
@@ -70,7 +71,7 @@ function affectedBy(route: Route, policy: Policy, old: RouteIndex<RouteClaim>): 
 /**
  * Leaves out each old route that an arriving one replaces. An arriving route that would replace an old one, or take
  * some of its requests, stands by until its backends are healthy. Returns the health probes by which the target finds
- * that out. Where the target has no probes, or no room for one, a ready endpoint must do.
+ * that out. Where the target has no probes, or no room for one, a ready endpoint is enough.
  */
 export function handOver(policy: Policy, { old, allowed, usage, ownersOf, backends }: HandOver): Route[] {
   if (old.length === 0) return [];
@@ -82,6 +83,7 @@ export function handOver(policy: Policy, { old, allowed, usage, ownersOf, backen
     byRoute.set(candidate.route, candidate);
   }
   const probes = new Map<string, Route>();
+  const awaiting = new Set(policy.group.status?.awaitingHandOver);
 
   function addProbe(draft: DraftRoute): boolean {
     if (probes.has(draft.key)) return true;
@@ -92,8 +94,8 @@ export function handOver(policy: Policy, { old, allowed, usage, ownersOf, backen
     return true;
   }
 
-  function isHealthy(route: Route, probe: DraftRoute | undefined): boolean {
-    if (!backends) return true;
+  function probeAndCheckHealth(route: Route, probe: DraftRoute | undefined): boolean {
+    if (!backends) return !awaiting.has(ownedRouteId(route));
     if (!backends.hasEndpoints(route)) return false;
     return !probe || !addProbe(probe) || backends.healthyProbes.has(probe.key);
   }
@@ -106,7 +108,7 @@ export function handOver(policy: Policy, { old, allowed, usage, ownersOf, backen
     const affected = affectedBy(route, policy, index);
     const [first] = affected;
     if (!first) continue;
-    if (!served && !isHealthy(route, probe)) {
+    if (!served && !probeAndCheckHealth(route, probe)) {
       const message = `${describeRoute(route)} takes over from Ingress ${keyOf(first)}, which is served until this route's Service has a healthy endpoint. Check its pods and its health check.`;
       candidate.problems.push(problem('HandOverWaiting', route.field, message));
       candidate.awaitsBackends = true;

@@ -18,7 +18,7 @@ import { chooseAmongDuplicates } from './duplicates.ts';
 import type { OwnersOf } from './route-owners.ts';
 import { requirementJudge } from './unguarded.ts';
 
-/** A fragment that is not the group's as it stands, read under the group's present policy. */
+/** An earlier version of a fragment, or a fragment that has moved away, read under the group's present policy. */
 export interface KeptFragment {
   fragment: Fragment;
   /** For an earlier version of a fragment, the keys of the routes that were removed. Absent for one that has moved. */
@@ -57,18 +57,23 @@ const isStricter = (a: Route, b: Route): boolean =>
   (a.httpsRedirect !== undefined && b.httpsRedirect === undefined);
 
 /**
- * Gives a test of whether a namespace has done more than remove a route: it has written the route again, or has just
- * made stricter its fragment or a route that is to get its requests. `written` are the routes as the namespaces have them now.
+ * Gives a test of whether a removed route must go at once, because its namespace has done one of these:
+ * - written the route again;
+ * - made another route of the same fragment stricter;
+ * - added or tightened a guard on a route that is to get the removed route's requests.
+ *
+ * `written` are the routes as the namespaces have them now. After a restart `lastServed` is empty, and every guard counts as new.
  */
 function supersededTest(written: Route[], lastServed: readonly Route[]): (kept: Route) => boolean {
   const last = new Multimap<Route>();
   for (const route of lastServed) last.add(`${route.namespace} ${route.key}`, route);
   const byKey = new Multimap<Route>();
-  const justChanged = new Multimap<Route>();
+  const newOrTightened = new Multimap<Route>();
   for (const route of written) {
     const key = `${route.namespace} ${route.key}`;
     byKey.add(key, route);
-    if (last.get(key).every((was) => was !== route && isStricter(route, was))) justChanged.add(route.namespace, route);
+    if (last.get(key).every((was) => was !== route && isStricter(route, was)))
+      newOrTightened.add(route.namespace, route);
   }
   const isNarrower = (a: Route, b: Route) => addressContains(b.match, a.match) && addressKeyOf(a) !== addressKeyOf(b);
   const tightens = (route: Route, kept: Route): boolean =>
@@ -77,7 +82,7 @@ function supersededTest(written: Route[], lastServed: readonly Route[]): (kept: 
       : matchesOverlap(route.match, kept.match) && !isNarrower(route, kept) && hasMoreGuards(route, kept);
   return (kept) =>
     byKey.get(`${kept.namespace} ${kept.key}`).some((route) => route.name === kept.name || isSameRoute(route, kept)) ||
-    justChanged.get(kept.namespace).some((route) => tightens(route, kept));
+    newOrTightened.get(kept.namespace).some((route) => tightens(route, kept));
 }
 
 /** The kept routes that their own namespaces have not superseded. Guards come first, so that they are first to get room. */

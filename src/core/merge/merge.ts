@@ -2,7 +2,7 @@
 // group's status.
 import { dedupeProblems, printable, type Problem, shorten, withNotServedNote } from '../../group/problems.ts';
 import type { GroupStatus } from '../../group/status.ts';
-import { routeId } from '../../routing/digest.ts';
+import { ownedRouteId, routeId } from '../../routing/digest.ts';
 import { describeMatch } from '../../routing/match.ts';
 import { compareRoutes, compareText } from '../../routing/precedence.ts';
 import { keyOf, type Route, UNAVAILABLE } from '../../routing/route.ts';
@@ -24,7 +24,6 @@ import { judgeHosts } from './hosts.ts';
 import { keepRoutes, type KeptFragment, type KeptRoutes } from './kept-routes.ts';
 import type { OwnersOf } from './route-owners.ts';
 import { select } from './selection.ts';
-import { unguardedId } from './unguarded.ts';
 
 /**
  * The most routes that `status.leftOut` lists, which keeps the IngressGroup well inside the size limit of an object.
@@ -54,7 +53,7 @@ export interface Merged {
   /** True if the definition changes once the target has served it, so that the group should be merged again soon. */
   isProvisional: boolean;
   status: Required<Pick<GroupStatus, 'fragments' | 'routes' | 'namespaces' | 'capacity' | 'leftOut' | 'unguarded'>> &
-    Pick<GroupStatus, 'enforcedRequirements' | 'unusedReservations'>;
+    Pick<GroupStatus, 'enforcedRequirements' | 'unusedReservations' | 'awaitingHandOver'>;
 }
 
 /** What only a running aggregator knows. */
@@ -175,6 +174,7 @@ export function merge(cluster: Cluster, name: string, served: RouteOwners, facts
   const chosen = eligible.flatMap((candidate) => candidate.chosen ?? []);
 
   const published = new Set(kept.routes.map(keyOf));
+  const awaiting = candidates.flatMap(({ route, awaitsBackends }) => (awaitsBackends ? ownedRouteId(route) : []));
   const unused = unusedReservations(cluster, policy);
   const namespaces = new Set<string>();
   for (const fragment of fragments) {
@@ -204,10 +204,11 @@ export function merge(cluster: Cluster, name: string, served: RouteOwners, facts
       })),
       leftOut: listLeftOut(candidates, fragments),
       unusedReservations: unused.length > 0 ? unused.slice(0, MAX_UNUSED_LISTED).map(describeReservation) : undefined,
+      awaitingHandOver: awaiting.length > 0 ? awaiting : undefined,
       enforcedRequirements: group.spec.requirements,
       unguarded: [...candidates, ...kept.candidates]
         .filter((each) => each.isUnguarded && each.chosen)
-        .map(({ route }) => unguardedId(route)),
+        .map(({ route }) => ownedRouteId(route)),
     },
   };
 }

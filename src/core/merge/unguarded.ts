@@ -3,16 +3,12 @@
 // One that was served before the requirement came follows the group's `enforcement`. But a login can also be on a Service,
 // whose edits no webhook sees, and losing it that way must not open the route. So the group's status records the
 // requirements that are in force and the routes that are excused from them, and any other such route is left out.
-import { digest } from '../../routing/digest.ts';
-import { type Route, UNAVAILABLE } from '../../routing/route.ts';
+import { ownedRouteId } from '../../routing/digest.ts';
+import { UNAVAILABLE } from '../../routing/route.ts';
 import { onlyWarns, type Policy } from '../policy.ts';
 import { guardRequired } from '../requirement-messages.ts';
 import { mayHaveBackendLogin, requirementsOf, unmetRequirement } from '../requirements.ts';
 import type { Candidate } from './candidates.ts';
-
-/** Identifies a route in the group's `status.unguarded`. */
-export const unguardedId = ({ namespace, key }: Pick<Route, 'namespace' | 'key'>): string =>
-  digest(`${namespace} ${key}`);
 
 /** Gives a function that flags a candidate which lacks a required guard, and leaves it out unless it is excused. */
 export function requirementJudge(policy: Policy): (candidate: Candidate) => void {
@@ -23,7 +19,7 @@ export function requirementJudge(policy: Policy): (candidate: Candidate) => void
   function isExcused({ route, served }: Candidate): boolean {
     if (onlyWarns(policy, 'GuardRequired')) return true;
     if (!served || group.spec.enforcement === 'Evict') return false;
-    return excused.has(unguardedId(route)) || !unmetRequirement(enforced, route, profile);
+    return excused.has(ownedRouteId(route)) || !unmetRequirement(enforced, route, profile);
   }
 
   return (candidate) => {
@@ -32,7 +28,7 @@ export function requirementJudge(policy: Policy): (candidate: Candidate) => void
     if (!entry) return;
     if (route.action === UNAVAILABLE) {
       // A route that answers 503 exposes nothing. It earns no excuse that way, and loses none while its Service is away.
-      if (excused.has(unguardedId(route))) candidate.isUnguarded = true;
+      if (excused.has(ownedRouteId(route))) candidate.isUnguarded = true;
     } else if (mayHaveBackendLogin(route, entry, profile)) {
       candidate.route = { ...route, withoutBackendLogin: isExcused(candidate) ? 'flag' : 'close' };
     } else {

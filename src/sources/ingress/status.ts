@@ -23,14 +23,15 @@ function addressesPatch({ status }: Ingress, address: FragmentStatus['address'])
   return same ? undefined : { loadBalancer: { ingress: [desired] } };
 }
 
-/** A state that is about an earlier version misleads nobody, so it is left until there is a new one, or the Ingress leaves. */
+/** While a version is pending, the state of an earlier one is removed. A rollback to that would otherwise pass for served. */
 function statePatch(ingress: Ingress, { group, state }: FragmentStatus) {
   const { metadata } = ingress;
-  if (group === null) return STATE_ANNOTATION in metadata.annotations ? { [STATE_ANNOTATION]: null } : undefined;
+  if (group === null || state === null)
+    return STATE_ANNOTATION in metadata.annotations ? { [STATE_ANNOTATION]: null } : undefined;
   const isRelabelled = group !== undefined && group !== metadata.labels[GROUP_LABEL];
   const patched = isRelabelled ? { ...ingress, metadata: { ...metadata, labels: { [GROUP_LABEL]: group } } } : ingress;
-  if (state === undefined || stateOf(patched) === (state ?? undefined)) return undefined;
-  return { [STATE_ANNOTATION]: state && stateValue(patched, state) };
+  if (state === undefined || stateOf(patched) === state) return undefined;
+  return { [STATE_ANNOTATION]: stateValue(patched, state) };
 }
 
 function problemLines(problems: Problem[]) {

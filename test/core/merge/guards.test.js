@@ -80,7 +80,9 @@ t.test('a host passes to another namespace route by route, each once the new bac
   const old = ['x.test/admin a/admin', 'x.test/ a/site'];
   const waiting = w.serve('public', { backends: { hasEndpoints: () => false, healthyProbes: new Set() } });
   t.strictSame([waiting.table, waiting.told['b/api']], [old, ['HandOverWaiting']]);
-  t.strictSame(w.serve().table, [old[0], 'x.test/api b/api', old[1]]);
+  const ready = { backends: { hasEndpoints: () => true, healthyProbes: { has: () => true } } };
+  const served = () => w.serve('public', ready).table.filter((row) => !row.includes('braid-health-probe'));
+  t.strictSame(served(), [old[0], 'x.test/api b/api', old[1]]);
   t.ok(w.apply('b/site', 'x.test/').allowed);
-  t.strictSame(w.serve().table, ['x.test/api b/api', 'x.test/ b/site']);
+  t.strictSame(served(), ['x.test/api b/api', 'x.test/ b/site']);
 });

@@ -1,5 +1,7 @@
 // Routes that have left a group and are served a while longer, and hand-overs between namespaces.
 import t from 'tap';
+import { merge } from '../../../src/core/merge/merge.ts';
+import { routeOwnersByStatus } from '../../../src/core/merge/route-owners.ts';
 import { GUARDS } from './histories.js';
 import { liveWorld } from './live-world.js';
 
@@ -254,4 +256,49 @@ t.test('a group keeps a thousand removals, and a namespace that makes more loses
   for (const key of many) w.remove(key);
   const table = await tableOf(w);
   t.strictSame([table.length, table.includes('h1001.io/ quiet/web kept')], [1000, true]);
+});
+
+t.test('a guard that the new group gains inside a moved route is served by the old group too', async (t) => {
+  const w = await moved({ alb: PUBLIC });
+  await w.serve();
+  w.apply('a/admin', ['x.io/admin', 'y.io/'], inGroup('next', OFFICE.annotations));
+  t.ok(w.publish('a/admin').includes('public'), 'the old group hears of it');
+  const { table, definition } = await w.serve();
+  t.strictSame(table, ['x.io/admin a/admin kept', 'x.io/ a/web kept']);
+  t.strictSame(definition.routes[0].allowedCidrs, ['10.0.0.0/8']);
+  await w.serve('next');
+  await w.serve();
+  w.wait(5000);
+  t.strictSame(await tableOf(w), table, 'for as long as the moved route is');
+  w.publish('a/web');
+  await w.serve();
+  w.wait(4200);
+  await w.serve();
+  w.wait(10);
+  t.strictSame(await tableOf(w), []);
+});
+
+t.test('a move that would take a shared host from another namespace is refused', async (t) => {
+  const w = await serving({}, ['a/web', 'x.io/a', inGroup('public')], ['b/web', 'x.io/b', inGroup('public')]);
+  w.group('next', {});
+  t.strictSame(w.apply('b/web', 'x.io/b', inGroup('next')).codes, ['HostTaken']);
+  w.apply('a/web', 'x.io/a', inGroup('public', { 'ingressbraid.io/share-with': 'b' }));
+  t.strictSame(w.apply('b/web', 'x.io/b', inGroup('next')).codes, []);
+});
+
+t.test('an address that two groups have in common does not start the drain', async (t) => {
+  const w = await moved({ alb: PUBLIC });
+  await w.serve('next');
+  const status = { loadBalancer: { ingress: [{ hostname: 'next.lb' }] } };
+  w.cluster.setObject('a/web', { ...w.cluster.object('a/web'), status });
+  t.match((await w.serve()).status.kept, [{ until: undefined }]);
+});
+
+t.test('the commands see from the status which side of a hand-over is served', async (t) => {
+  const w = await serving({}, ['old/web', 'x.io/']);
+  w.edit('public', { reservations: [{ host: 'x.io', namespaces: ['new'] }] });
+  w.apply('new/web', 'x.io/', OFFICE);
+  await w.serve();
+  const { routes } = merge(w.cluster, 'public', routeOwnersByStatus(w.cluster, 'public')).definition;
+  t.match(routes, { length: 1, 0: { namespace: 'old' } });
 });

@@ -2,8 +2,10 @@
 import { keptStatus } from '../../../src/aggregator/kept-status.ts';
 import { Merger } from '../../../src/aggregator/merger.ts';
 import { routeOwnersOf } from '../../../src/core/merge/definition.ts';
+import { STATE_ANNOTATION } from '../../../src/group/keys.ts';
 import { describeMatch } from '../../../src/routing/match.ts';
 import { keyOf } from '../../../src/routing/route.ts';
+import { stateValue } from '../../../src/sources/ingress/state.ts';
 import { world } from '../world.js';
 
 const READY_SLICES = [{ ports: [{ name: '' }, { name: 'http' }], endpoints: [{}] }];
@@ -33,10 +35,12 @@ export function liveWorld(spec, options) {
     wait: (seconds) => void (now += seconds * 1000),
     restart: () => void (merger = newMerger()),
     forget: (name = 'public') => owners.delete(name),
-    /** Gives the fragment the address of its group, as the aggregator does once that serves it. */
+    /** Gives the fragment the address of its group and its state, as the aggregator does once that serves it. */
     publish(key) {
       const status = { loadBalancer: { ingress: [{ hostname: `${cluster.groupNameOf(key)}.lb` }] } };
-      return cluster.setObject(key, { ...cluster.object(key), status });
+      const object = cluster.object(key);
+      const annotations = { ...object.metadata.annotations, [STATE_ANNOTATION]: stateValue(object, 'Served') };
+      return cluster.setObject(key, { ...object, metadata: { ...object.metadata, annotations }, status });
     },
     /** One reconcile. With `isHealthy`, the target finds the backends of every health probe healthy. */
     async serve(name = 'public', { isHealthy = false, written = (routes) => routes } = {}) {

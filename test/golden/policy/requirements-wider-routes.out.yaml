@@ -4,7 +4,7 @@ verdicts:
     allowed: true
     warnings:
       - 'spec.rules[0].http.paths[0].path: PartlyClosed: shop.example.com/ answers 403 on shop.example.com/admin, where group "public" requires a guard that this route lacks. To serve those requests, add a route for them that has the guard.'
-      - 'spec.rules[1].http.paths[0].path: PartlyClosed: shop.example.com/*.png answers 403 on shop.example.com/admin, where group "public" requires a guard that this route lacks. To serve those requests, add a route for them that has the guard.'
+      - 'spec.rules[1].http.paths[0].path: PartlyClosed: shop.example.com/*.png answers 403 on shop.example.com/admin/*.png, where group "public" requires a guard that this route lacks. To serve those requests, add a route for them that has the guard.'
   shop/reports:
     allowed: true
   edge/docs:
@@ -17,13 +17,14 @@ groups:
   public:
     definition:
       - shop.example.com/admin/reports of shop/reports -> shop/reports:80; cognito authentication
-      - shop.example.com/*.png of shop/web -> shop/images:80; closed on shop.example.com/admin
+      - shop.example.com/*.png of shop/web -> shop/images:80; closed on shop.example.com/admin/*.png
       - shop.example.com/ of shop/web -> shop/web:80; closed on shop.example.com/admin
       - /docs (no host) of edge/docs -> edge/web:80; closed on **.corp.example.com/docs
     rules:
       '443':
         - host-header shop.example.com, path-pattern /admin/reports | /admin/reports/* -> cognito, then shop/reports:80 x1
-        - host-header shop.example.com, path-pattern /admin | /admin/* -> 403
+        - host-header shop.example.com, path-pattern /admin/health/*.png -> shop/images:80 x1
+        - host-header shop.example.com, path-pattern /admin/*.png -> 403
         - host-header shop.example.com, path-pattern /*.png -> shop/images:80 x1
         - host-header shop.example.com, path-pattern /admin/health | /admin/health/* -> shop/web:80 x1
         - host-header shop.example.com, path-pattern /admin | /admin/* -> 403

@@ -15,11 +15,11 @@ verdicts:
   a/too-wide:
     allowed: false
     problems:
-      - 'spec.rules[0].http.paths[0].path: GuardRequired: wide.corp.example.com/ lies in **.corp.example.com, where group "public" requires a login or an allow-list inside 10.0.0.0/8, and this route has no such guard. Set alb.ingress.kubernetes.io/auth-type, set alb.ingress.kubernetes.io/inbound-cidrs to ranges inside those, or ask the platform team for an exception.'
+      - 'spec.rules[0].http.paths[0].path: GuardRequired: wide.corp.example.com/ lies in **.corp.example.com, where group "public" requires a login or an allow-list inside 10.0.0.0/8, and its allow-list has 198.51.100.0/24. Set alb.ingress.kubernetes.io/auth-type, set alb.ingress.kubernetes.io/inbound-cidrs to ranges inside those, or ask the platform team for an exception.'
   a/allow-list-for-login:
     allowed: false
     problems:
-      - 'spec.rules[0].http.paths[0].path: GuardRequired: shop.example.com/admin lies in shop.example.com/admin, where group "public" requires a login, and this route has no such guard. Set alb.ingress.kubernetes.io/auth-type, or ask the platform team for an exception.'
+      - 'spec.rules[0].http.paths[0].path: GuardRequired: on shop.example.com/admin, group "public" requires a login, and this route has no such guard. Set alb.ingress.kubernetes.io/auth-type, or ask the platform team for an exception.'
   a/status:
     allowed: true
   a/solver:

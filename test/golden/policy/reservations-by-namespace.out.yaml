@@ -5,15 +5,15 @@ verdicts:
   pr-1/neighbours:
     allowed: false
     problems:
-      - 'spec.rules[0].http.paths[0].path: Reserved: pr-2.preview.example.com/ falls under {namespace}.preview.example.com/, where group "public" keeps each name for the namespace that has it (namespace "pr-*"). Use pr-1.preview.example.com/, or ask the platform team to reserve pr-2.preview.example.com/ for namespace "pr-1".'
+      - 'spec.rules[0].http.paths[0].path: Reserved: pr-2.preview.example.com/ falls under {namespace}.preview.example.com/, where group "public" lets namespace "pr-*" use only its own name. Use pr-1.preview.example.com/, or ask the platform team to reserve pr-2.preview.example.com/ for namespace "pr-1".'
   pr-1/all:
     allowed: false
     problems:
-      - 'spec.rules[0].http.paths[0].path: Reserved: *.preview.example.com/ falls under {namespace}.preview.example.com/, where group "public" keeps each name for the namespace that has it (namespace "pr-*"). Use pr-1.preview.example.com/, or ask the platform team to reserve *.preview.example.com/ for namespace "pr-1".'
+      - 'spec.rules[0].http.paths[0].path: Reserved: *.preview.example.com/ falls under {namespace}.preview.example.com/, where group "public" lets namespace "pr-*" use only its own name. Use pr-1.preview.example.com/, or ask the platform team to reserve *.preview.example.com/ for namespace "pr-1".'
   shop/unlisted:
     allowed: false
     problems:
-      - 'spec.rules[0].http.paths[0].path: Reserved: shop.preview.example.com/ falls under {namespace}.preview.example.com/, where group "public" keeps each name for the namespace that has it (namespace "pr-*"). Choose another host or path, or ask the platform team to reserve shop.preview.example.com/ for namespace "shop".'
+      - 'spec.rules[0].http.paths[0].path: Reserved: shop.preview.example.com/ falls under {namespace}.preview.example.com/, where group "public" lets namespace "pr-*" use only its own name. Choose another host or path, or ask the platform team to reserve shop.preview.example.com/ for namespace "shop".'
   site/docs:
     allowed: true
   shop/own:
@@ -21,7 +21,7 @@ verdicts:
   shop/neighbours:
     allowed: false
     problems:
-      - 'spec.rules[0].http.paths[0].path: Reserved: apps.example.com/site falls under apps.example.com/{namespace}, where group "public" keeps each name for the namespace that has it (namespace "*"). Use apps.example.com/shop, or ask the platform team to reserve apps.example.com/site for namespace "shop".'
+      - 'spec.rules[0].http.paths[0].path: Reserved: apps.example.com/site falls under apps.example.com/{namespace}, where group "public" lets namespace "*" use only its own name. Use apps.example.com/shop, or ask the platform team to reserve apps.example.com/site for namespace "shop".'
   billing/pay:
     allowed: true
   shop/pay:
