@@ -16,6 +16,10 @@ rules:
   - apiGroups: [discovery.k8s.io]
     resources: [endpointslices]
     verbs: [create, patch, delete]
+  # The other controller's warnings about the merged Ingress.
+  - apiGroups: ['']
+    resources: [events]
+    verbs: [list, watch]
   # Groups with the gce profile copy these beside the merged Ingress.
   - apiGroups: [cloud.google.com]
     resources: [backendconfigs]

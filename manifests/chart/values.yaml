@@ -20,10 +20,20 @@ certificate:
   # The PEM certificate of its CA. Leave empty only if something else sets the webhooks' caBundle.
   caBundle: ''
 
+webhook:
+  # The API server must reach the Pods on this port. The default firewall of a private GKE cluster admits 10250.
+  port: 9443
+  healthPort: 8080
+  # Turn on where the API server cannot reach Pods' addresses, as on EKS with an overlay network. Both ports must then be
+  # free on the nodes.
+  hostNetwork: false
+
 # Only the controller gets these.
 aws:
   # Needed for ALB groups.
   region: ''
+  # The cluster's name in EKS, if clusterName differs. Subnets and security groups are found by it.
+  eksClusterName: ''
   # For IRSA. Leave empty for EKS Pod Identity, whose association is made in AWS.
   irsaRoleArn: ''
 
@@ -40,6 +50,8 @@ image:
   repository: ingress-braid
   # Empty: the chart's appVersion.
   tag: ''
+  # Such as sha256:0a1b…, to run exactly that image.
+  digest: ''
   pullSecrets: []
 
 # These five apply to each of the two Deployments: the webhook and the controller.

@@ -50,6 +50,12 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: 'The {{ $labels.cache }} cache of {{ $labels.instance }} hears nothing from the API server.'
+      - alert: BraidBackendDown
+        expr: max by (install, group, tenant_namespace, reason) (braid_fragments_backend_down) > 0
+        for: 5m
+        labels: { severity: info }
+        annotations:
+          summary: 'Namespace {{ $labels.tenant_namespace }} has routes in group {{ $labels.group }} that cannot answer ({{ $labels.reason }}). Run braid why.'
       - alert: BraidGroupNotReady
         expr: |
           max by (install, group) (braid_group_ready) == 0

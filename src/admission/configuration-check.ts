@@ -9,7 +9,7 @@ import { MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS } from '../kube/resources.ts';
 
 const POLL_MS = 5000;
 /** The webhooks that every fragment must pass, each by the first label of its name. */
-const WEBHOOKS = [
+export const WEBHOOKS = [
   { webhook: 'mutate', resource: MUTATING_WEBHOOKS },
   { webhook: 'validate', resource: VALIDATING_WEBHOOKS },
 ];
@@ -27,7 +27,7 @@ interface Options {
 }
 
 /** Says why the API server does not call the webhook, or returns undefined if it does. */
-function whyNotCalled(configuration: unknown, webhook: string): string | undefined {
+export function whyNotCalled(configuration: unknown, webhook: string): string | undefined {
   if (configuration === undefined) return 'the configuration does not exist';
   const fullName = `${webhook}.ingressbraid.io`;
   const found = configurationSchema.parse(configuration).webhooks.find(({ name }) => name === fullName);

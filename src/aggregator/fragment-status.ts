@@ -1,7 +1,9 @@
 // What each fragment's object should show after a reconcile.
+import { Multimap } from '../core/multimap.ts';
 import type { FragmentState, FragmentStatus, SourceObject } from '../core/source.ts';
 import type { Outcome } from '../core/target/target.ts';
 import { type Code, printable, type Problem, shorten } from '../group/problems.ts';
+import type { GroupStatus } from '../group/status.ts';
 import { source } from '../registry.ts';
 
 /** An Event's message holds about this much. */
@@ -32,9 +34,33 @@ export const waitingMessage = (awaited: string): string =>
 /** With these problems from its target, a fragment is still served as it is written. */
 const HARMLESS_CODES = new Set<Code>(['NearLimit', 'IgnoredAnnotation']);
 
+/** These end when pods become ready, with no change to the fragment. So it is pending, and has not failed. */
+const BACKEND_DOWN_CODES = new Set<Code>(['NoEndpoints', 'TargetsUnhealthy']);
+const MAX_BACKENDS_DOWN_LISTED = 100;
+
 function stateAfter(merged: FragmentState, targetProblems: Problem[], isWaiting = false): FragmentState | null {
-  if (targetProblems.some(({ code }) => !HARMLESS_CODES.has(code))) return 'Failed';
-  return merged === 'Served' && isWaiting ? null : merged;
+  if (targetProblems.some(({ code }) => !HARMLESS_CODES.has(code) && !BACKEND_DOWN_CODES.has(code))) return 'Failed';
+  const isDown = targetProblems.some(({ code }) => BACKEND_DOWN_CODES.has(code));
+  return merged === 'Served' && (isWaiting || isDown) ? null : merged;
+}
+
+/** The value of the group's `status.backendsDown`. */
+export function backendsDownStatus({ problems }: Outcome): GroupStatus['backendsDown'] {
+  const fragments = new Multimap<string>();
+  const keys = new Set<string>();
+  for (const { fragment, problem } of problems.filter((each) => BACKEND_DOWN_CODES.has(each.problem.code))) {
+    const key = `${fragment.split('/')[0]} ${problem.code}`;
+    keys.add(key);
+    fragments.add(key, fragment);
+  }
+  const entries = [...keys]
+    .toSorted()
+    .slice(0, MAX_BACKENDS_DOWN_LISTED)
+    .map((key) => {
+      const [namespace = '', reason = ''] = key.split(' ');
+      return { namespace, reason, fragments: new Set(fragments.get(key)).size };
+    });
+  return entries.length > 0 ? entries : undefined;
 }
 
 /** The status of each merged fragment after a successful apply. */

@@ -79,6 +79,7 @@ export function appliedStatus(group: Group, counts: GroupStatus, outcome: Outcom
     formatVersion: FORMAT_VERSION,
     capacity: [...capacity.values()],
     shared: outcome.shared,
+    controllerWarnings: outcome.controllerWarnings,
     observedGeneration,
     conditions: [...conditions.filter(({ type }) => type !== WEIGHTS_RESOLVED), ...weights],
     unguarded: unguarded.length > 0 ? [...new Set(unguarded)].toSorted() : undefined,
@@ -100,6 +101,14 @@ export function statusPatch({ metadata, status = {} }: Group, desired: GroupStat
   // The round trip drops undefined fields, which the stored status cannot have.
   const stored: object = JSON.parse(JSON.stringify(desired));
   if (isDeepStrictEqual(stored, status)) return undefined;
-  const cleared = Object.fromEntries(Object.keys(status).map((field) => [field, null]));
-  return { metadata: { resourceVersion: metadata.resourceVersion }, status: { ...cleared, ...stored } };
+  return { metadata: { resourceVersion: metadata.resourceVersion }, status: replacing(status, stored) };
 }
+
+/** The JSON merge patch that replaces one value by another. A merge patch keeps each field that it does not set to null. */
+function replacing(old: unknown, next: unknown): unknown {
+  if (!isRecord(old) || !isRecord(next)) return next ?? null;
+  return Object.fromEntries(Object.keys({ ...old, ...next }).map((key) => [key, replacing(old[key], next[key])]));
+}
+
+const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);

@@ -10,6 +10,7 @@ import {
   type Version,
   versionOf,
 } from '../core/departures.ts';
+import { hasEndpoints } from '../core/endpoints.ts';
 import { showsAddressOf } from '../core/fragment.ts';
 import type { RouteOwners } from '../core/merge/definition.ts';
 import { merge, type Merged } from '../core/merge/merge.ts';
@@ -18,7 +19,6 @@ import type { Outcome, SlicesOf } from '../core/target/target.ts';
 import { type Group, readyOf } from '../group/group.ts';
 import { backendsOf, keyOf } from '../routing/route.ts';
 import { type DepartureStore, NO_DEPARTURES } from './departure-store.ts';
-import { hasEndpoints } from './endpoints.ts';
 
 export interface MergerOptions {
   cluster: Cluster;

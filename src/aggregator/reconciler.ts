@@ -3,7 +3,8 @@ import { UNASSIGNED } from '../core/cluster.ts';
 import { NAME_TAKEN, type Target } from '../core/target/target.ts';
 import { type Group, readyOf } from '../group/group.ts';
 import { messageOf } from '../kube/errors.ts';
-import { fragmentStatuses, loadBalancerOf, waitingMessage } from './fragment-status.ts';
+import { EmptyServices } from './empty-services.ts';
+import { backendsDownStatus, fragmentStatuses, loadBalancerOf, waitingMessage } from './fragment-status.ts';
 import { appliedStatus, hasRoomChanged, RECONCILE_FAILED, withReady } from './group-status.ts';
 import { keptRecheckMs, keptStatus } from './kept-status.ts';
 import { Merger, type MergerOptions } from './merger.ts';
@@ -24,6 +25,7 @@ const NO_COUNTS = {
   capacity: undefined,
   shadowed: undefined,
   kept: undefined,
+  backendsDown: undefined,
 };
 
 export interface ReconcilerOptions extends MergerOptions {
@@ -44,10 +46,12 @@ export class Reconciler {
   /** The uids of deleted groups that a fresh list has shown to be empty. */
   readonly #confirmedEmpty = new Set<string>();
   readonly #merger: Merger;
+  readonly #emptyServices: EmptyServices;
 
   constructor(options: ReconcilerOptions) {
     this.#options = options;
     this.#merger = new Merger(options);
+    this.#emptyServices = new EmptyServices(options.cluster, options.slicesOf);
   }
 
   /** Resolves to the delay after which to reconcile again, if something is under way. */
@@ -60,6 +64,7 @@ export class Reconciler {
     const group = reporter.latest(name, cluster.group(name));
     if (!group) {
       this.#merger.forget(name);
+      this.#emptyServices.forget(name);
       return undefined;
     }
     await this.#merger.load(group, run.signal);
@@ -75,9 +80,9 @@ export class Reconciler {
     return this.#serve(group, run);
   }
 
-  /** Whether a change to this Service's endpoints could let one of the group's routes take over. */
+  /** Whether a change to this Service's endpoints could let one of the group's routes take over, or start or end a problem. */
   awaitsEndpoints(group: string, service: string): boolean {
-    return this.#merger.awaitsEndpoints(group, service);
+    return this.#merger.awaitsEndpoints(group, service) || this.#emptyServices.needsReconcile(group, service);
   }
 
   /** Writes the statuses of the objects that have no group, and of those that have gone to another class. */
@@ -108,13 +113,18 @@ export class Reconciler {
       return { merged, fragments, outcome: await observation.apply(merged.definition) };
     });
     if (!applied) return undefined;
-    const { merged, fragments, outcome } = applied;
+    const { merged, fragments } = applied;
+    const empty = this.#emptyServices.problemsOf(name, merged.definition.routes, this.#merger.now());
+    const outcome = { ...applied.outcome, problems: [...applied.outcome.problems, ...empty.problems] };
     await reporter.reportDrift(group, outcome.drift, signal);
     const canTakeOver = this.#merger.noteHealth(group, outcome);
     const counts = {
       ...merged.status,
       shadowed: shadowStatus(group, merged.fragments, outcome),
       kept: keptStatus(merged.kept),
+      backendsDown: backendsDownStatus(outcome),
+      // The last leader's account stands until this one has its own.
+      aws: target.statusOf?.(group).aws ?? group.status?.aws,
     };
     const status = appliedStatus(group, counts, outcome, new Date());
     try {
@@ -124,6 +134,7 @@ export class Reconciler {
     }
     const delayMs = Math.min(
       outcome.recheckMs ?? Infinity,
+      empty.recheckMs ?? Infinity,
       // The merge takes others' use of the load balancer from the status, so it is made again when that has changed.
       hasRoomChanged(group, status) ? ROOM_CHANGED_RECHECK_MS : Infinity,
       // No watch reports that the load balancer has begun to serve the route for which a closure waits.
@@ -178,7 +189,7 @@ export class Reconciler {
    * problems stay as they are, since nothing newer is known.
    */
   async #reportingFailure<T>(group: Group, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
-    const { cluster, reporter } = this.#options;
+    const { cluster, target, reporter } = this.#options;
     try {
       return await work();
     } catch (error) {
@@ -195,7 +206,7 @@ export class Reconciler {
       }));
       // If these writes fail too, the retry makes them. The first error is the one to report.
       await Promise.allSettled([
-        reporter.writeGroupStatus(group, failed, signal),
+        reporter.writeGroupStatus(group, { ...failed, aws: target.statusOf?.(group).aws ?? failed.aws }, signal),
         reporter.writeFragmentStatuses(updates, signal),
       ]);
       throw error;

@@ -1,17 +1,17 @@
 // Lists the problems of shadowed Ingresses in their group's status, because Braid writes nothing to those Ingresses.
 import type { MergedFragment } from '../core/merge/merge.ts';
-import type { GroupStatus } from '../group/status.ts';
+import type { Outcome } from '../core/target/target.ts';
 import type { Group } from '../group/group.ts';
 import { dedupeProblems, shorten } from '../group/problems.ts';
+import type { GroupStatus } from '../group/status.ts';
 import { compareText } from '../routing/precedence.ts';
-import type { Outcome } from '../core/target/target.ts';
 
 const MAX_PROBLEMS = 100;
 /** This keeps one Ingress's problems from crowding out those of the others. */
 const MAX_PROBLEMS_PER_INGRESS = 5;
 const MAX_MESSAGE_LENGTH = 600;
 
-/** The value of `status.shadowed`. Every field is always set, because a merge patch would keep one that is left out. */
+/** The value of `status.shadowed`. */
 export function shadowStatus(group: Group, fragments: MergedFragment[], outcome: Outcome): GroupStatus['shadowed'] {
   if (group.spec.shadowClass === undefined) return undefined;
   const shadowed = fragments.filter((fragment) => fragment.shadowed);

@@ -1,7 +1,8 @@
 // Parses the AWS Load Balancer Controller's `actions.NAME` and `transforms.NAME` annotations, whose values are JSON.
 import { z } from 'zod';
-import type { Action } from '../routing/route.ts';
 import type { Transform } from '../routing/route-options.ts';
+import type { Action } from '../routing/route.ts';
+import { regexFault } from './alb-regex.ts';
 import { json, numeral, object, port, wholeNumber } from './values.ts';
 
 const targetGroupARN = z
@@ -139,8 +140,17 @@ export function httpsRedirectOf(written: WrittenAction | undefined, host?: strin
   return { port: Number(written.port ?? 443), status, ...(query !== undefined && { query }) };
 }
 
+const regex = z
+  .string()
+  .min(1)
+  .max(1024, { abort: true })
+  .superRefine((text, context) => {
+    const fault = regexFault(text);
+    if (fault) context.addIssue({ code: 'custom', message: `expected a regular expression ${fault}` });
+  });
+
 const rewrites = object({
-  rewrites: z.tuple([object({ regex: z.string().min(1).max(1024), replace: z.string().max(1024) })]),
+  rewrites: z.tuple([object({ regex, replace: z.string().max(1024) })]),
 }).optional();
 
 const transform = object({

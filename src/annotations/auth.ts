@@ -44,8 +44,14 @@ const cognito = json(
 
 const claim = object({
   format: z.enum(['single-string', 'string-array', 'space-separated-values']),
-  name: text,
+  name: text.refine(
+    (name) => !['exp', 'iss', 'nbf', 'iat'].includes(name),
+    'expected a claim other than exp, iss, nbf and iat, which AWS checks itself',
+  ),
   values: z.array(text).min(1).max(10),
+}).refine(({ format, values }) => format !== 'space-separated-values' || !values.some((value) => value.includes(' ')), {
+  path: ['values'],
+  error: 'expected each of the space-separated values as an item of its own',
 });
 const jwt = json(
   object({ jwksEndpoint: url.max(256), issuer: text, additionalClaims: z.array(claim).max(10).default([]) }),

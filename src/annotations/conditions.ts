@@ -136,5 +136,14 @@ export function readConditions(reader: AnnotationReader, name: string): Conditio
     if (conditions.filter((each) => each.kind === kind).length > 1)
       reader.refuse('Invalid', name, `has several ${kind} conditions, and AWS takes one. Join their values.`);
   }
+  const queryTexts = conditions
+    .flatMap((each) => (each.kind === 'query' ? each.values : []))
+    .flatMap(Object.values<string>);
+  const unusual = queryTexts.find((text) => /[^-\w.~!$&'()*+,;=:@/?%\\]/.test(text));
+  if (unusual !== undefined)
+    reader.warn(
+      name,
+      `has the query text ${quote(unusual)}, with a character that a URL must escape, so AWS may refuse it or no request may match. Write that character as ?.`,
+    );
   return reader.failed ? undefined : { hosts, paths, conditions };
 }

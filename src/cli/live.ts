@@ -8,7 +8,7 @@ import type { Client } from '../kube/client.ts';
 import { hasStatus, messageOf } from '../kube/errors.ts';
 import { type Ingress, ingressSchema } from '../kube/ingress.ts';
 import { type Namespace, namespaceSchema, type Service } from '../kube/objects.ts';
-import { GROUPS, INGRESSES, NAMESPACES, type Resource, SERVICES } from '../kube/resources.ts';
+import { GROUPS, INGRESSES, NAMESPACES, type Ref, type Resource, SERVICES } from '../kube/resources.ts';
 import { groupSchema, profileOf } from '../registry.ts';
 import { keyOf } from '../routing/route.ts';
 import { cachedServiceSchema } from '../sources/ingress/cached.ts';
@@ -30,6 +30,8 @@ export interface ClusterSession {
   client: Client;
   /** The namespace of the kubeconfig's context, if it has one. */
   namespace: string | undefined;
+  /** Gives one object, undefined if there is none, or `forbidden` if the user may not read it. */
+  get(resource: Resource, ref: Ref): Promise<unknown>;
   /** Lists a kind in one namespace, or else in all. Returns undefined if the user may not list it, or the cluster has no such kind. */
   list<T>(resource: Resource, schema: z.ZodType<T>, namespace?: string): Promise<T[] | undefined>;
 }
@@ -65,8 +67,13 @@ export async function inCluster<T>(
     }
     return all;
   }
+  const get = (resource: Resource, ref: Ref): Promise<unknown> =>
+    client.get(resource, ref).catch((error: unknown) => {
+      if (hasStatus(error, 403)) return 'forbidden';
+      throw new InputError(`cannot read ${resource.plural}: ${messageOf(error)}`);
+    });
   try {
-    return await work({ client, list, namespace: connection.namespace });
+    return await work({ client, get, list, namespace: connection.namespace });
   } finally {
     connection.close();
   }
@@ -95,7 +102,7 @@ export async function readObjects(session: ClusterSession): Promise<ClusterObjec
   if (!groups || !namespaces || !ingresses) {
     const kind = groups ? (namespaces ? 'Ingresses in all namespaces' : 'Namespaces') : 'IngressGroups';
     throw new CannotList(
-      `cannot list ${kind}. Check that Braid is installed, and ask for the ClusterRole braid:viewer`,
+      `cannot list ${kind}. Check the install with braid doctor, and ask for the ClusterRole braid:viewer`,
     );
   }
   return { groups, namespaces, services, ingresses };

@@ -6,6 +6,7 @@ import { Command, CommanderError } from 'commander';
 import { z } from 'zod';
 import { auditCommand } from './audit/command.ts';
 import { checkCommand } from './check.ts';
+import { doctorCommand } from './doctor/command.ts';
 import { evictCommand } from './evict.ts';
 import { importCommand } from './import/command.ts';
 import { InputError } from './input/error.ts';
@@ -18,11 +19,12 @@ import { serveCommand } from './serve/command.ts';
 import { statusCommand } from './status/command.ts';
 import { EXIT_CODE, printLines } from './terminal.ts';
 import { waitCommand } from './wait.ts';
+import { whyCommand } from './why/command.ts';
 
 const EXIT_CODE_HELP = `
 Exit codes:
   0  fine
-  1  something is refused or not ready, or no route matches
+  1  something is refused, broken or not ready, or no route matches
   2  the call or the input is wrong`;
 
 function fail(error: unknown): void {
@@ -66,6 +68,8 @@ async function main(): Promise<void> {
     routeCommand(),
     planCommand(),
     statusCommand(),
+    whyCommand(),
+    doctorCommand(),
     auditCommand(),
     waitCommand(),
     readyCommand(),

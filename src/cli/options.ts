@@ -37,4 +37,6 @@ export const baseOption = (): Option =>
 export const pruneOption = (): Option =>
   new Option('--prune', 'take deployed Ingresses that the files lack as deleted; with -n, only in that namespace');
 
+export const noAwsOption = (): Option => new Option('--no-aws', 'read no ALB, even if you have AWS credentials');
+
 export const examples = (...lines: string[]): string => `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;

@@ -1,7 +1,7 @@
 // The seam between the core and the kinds of object that tenants write. A source turns such an object into a fragment.
 import type { z } from 'zod';
 import type { Group } from '../group/group.ts';
-import type { Problem } from '../group/problems.ts';
+import type { Code, Problem } from '../group/problems.ts';
 import type { Service } from '../kube/objects.ts';
 import type { Fragment } from './fragment.ts';
 import type { GroupIndex } from './group-index.ts';
@@ -87,6 +87,8 @@ export interface Source<T extends SourceObject = SourceObject> {
   addresses(object: T): string[];
   /** The state that the object shows, unless that is about an earlier version of it. */
   state(object: T): FragmentState | undefined;
+  /** Whether the object shows a problem with this code. */
+  showsProblem(object: T, code: Code): boolean;
   /** A text that changes whenever anything in the object that Braid reads does, apart from what Braid writes. */
   fingerprint(object: T): string;
   /** The write that makes the object show this status, or undefined if it does already. */

@@ -38,7 +38,9 @@ export const CODES = {
   HandOverWaiting: "The route takes over from another namespace's, which is served until the new backend is healthy.",
   NoCertificate: 'No certificate can serve the host over HTTPS.',
   MissingSecret: 'A Secret that the fragment names does not exist, lacks a key, or may not be read.',
-  TargetsUnhealthy: 'A backend has had no healthy target for ten minutes.',
+  NoEndpoints: "A served route's Service has had no ready endpoint for 30 seconds.",
+  TargetsUnhealthy:
+    "All of a backend's targets fail the health check, or a new backend has had no healthy one for ten minutes.",
   AcceleratorUnhealthy:
     'A backend has no healthy target, which can make Global Accelerator call the whole load balancer unhealthy.',
   TargetUnreachable: 'Braid could not open the security group of an endpoint to the load balancer.',
@@ -79,10 +81,10 @@ export const problem = (code: Code, field: string, message: string): Problem => 
 export const formatProblem = ({ field, code, message }: Record<'field' | 'code' | 'message', string>): string =>
   `${field}: ${code}: ${message}`;
 
-/** Adds to a problem that its route is not served until the problem is mended. */
-export const withNotServedNote = (found: Problem): Problem => ({
+/** Adds to a problem that its route is not served until the problem is mended, and perhaps a clause that says why. */
+export const withNotServedNote = (found: Problem, why?: string): Problem => ({
   ...found,
-  message: `${found.message} Until then it is not served.`,
+  message: `${found.message} Until then it is not served${why ? `: ${why}` : ''}.`,
 });
 
 export const quote = (text: string): string => `"${shorten(text, 120)}"`;

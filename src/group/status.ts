@@ -71,6 +71,37 @@ export const groupStatus = z.object({
     )
     .optional()
     .describe("Use against the load balancer's limits."),
+  aws: z
+    .object({
+      identity: z.string().optional().describe('The IAM identity with which the controller writes the ALB.'),
+      identityError: z.string().optional().describe('Why the controller could not learn its identity.'),
+      region: z.string().optional().describe("The ALB's region."),
+      holder: z.string().describe('CLUSTER/INSTANCE, as in the tags of what this install has made.'),
+      loadBalancer: z.string().describe("The ALB's name."),
+      vpcId: z.string().optional().describe("The ALB's VPC."),
+      subnets: z.array(z.string()).optional().describe("The ALB's subnets."),
+      denied: z
+        .array(z.string())
+        .describe('The actions that IAM has denied in the last 15 minutes, and not allowed since.'),
+    })
+    .optional()
+    .describe('For an ALB: where it is, and what the controller may do there.'),
+  controllerWarnings: z
+    .array(
+      z.object({ reason: z.string().describe("The Event's reason."), message: z.string().describe('Its message.') }),
+    )
+    .optional()
+    .describe('The Warning Events of the last ten minutes on the merged Ingress (the latest 10).'),
+  backendsDown: z
+    .array(
+      z.object({
+        namespace: z.string().describe('The namespace.'),
+        reason: z.string().describe('NoEndpoints or TargetsUnhealthy.'),
+        fragments: z.int().describe('How many of its Ingresses have that problem.'),
+      }),
+    )
+    .optional()
+    .describe('The namespaces with served routes whose backends cannot answer (the first 100).'),
   shared: z
     .object({
       members: z

@@ -13,6 +13,11 @@ export const GROUPS: Resource = {
   plural: 'ingressgroups',
 };
 export const INGRESSES: Resource = { apiVersion: 'networking.k8s.io/v1', kind: 'Ingress', plural: 'ingresses' };
+export const INGRESS_CLASSES: Resource = {
+  apiVersion: 'networking.k8s.io/v1',
+  kind: 'IngressClass',
+  plural: 'ingressclasses',
+};
 export const NAMESPACES: Resource = { apiVersion: 'v1', kind: 'Namespace', plural: 'namespaces' };
 export const SERVICES: Resource = { apiVersion: 'v1', kind: 'Service', plural: 'services' };
 export const NODES: Resource = { apiVersion: 'v1', kind: 'Node', plural: 'nodes' };
@@ -36,6 +41,9 @@ export const VALIDATING_WEBHOOKS: Resource = {
   kind: 'ValidatingWebhookConfiguration',
   plural: 'validatingwebhookconfigurations',
 };
+
+/** The resource's API group, which is empty for the core one. */
+export const apiGroupOf = ({ apiVersion }: Resource): string => apiVersion.split('/').at(-2) ?? '';
 
 /** Identifies one object. A cluster-scoped object has no namespace. */
 export interface Ref {

@@ -87,6 +87,16 @@ export function registerStateMetrics(registry: Registry, state: State, drift: Ma
     ['tenant_namespace'],
     (group) => fullestNamespaces(group).map(({ name, share }) => [{ tenant_namespace: name }, share]),
   );
+  groupGauge(
+    'braid_fragments_backend_down',
+    'Served Ingresses with a backend that has no ready endpoint, or no healthy target.',
+    ['tenant_namespace', 'reason'],
+    ({ status }) =>
+      (status?.backendsDown ?? []).map(({ namespace, reason, fragments }) => [
+        { tenant_namespace: namespace, reason },
+        fragments,
+      ]),
+  );
   for (const field of ['used', 'limit'] as const) {
     const help = `A namespace's share of the load balancer's capacity: ${field}.`;
     groupGauge(`braid_namespace_capacity_${field}`, help, ['tenant_namespace', 'resource'], (group, groupCount) =>

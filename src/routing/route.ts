@@ -149,3 +149,7 @@ export const isSameRoute = (a: Pick<RouteClaim, 'key' | 'ports'>, b: Pick<RouteC
 export const firstRoutePerFragment = (routes: Iterable<Route>): Route[] => [
   ...new Map([...routes].toReversed().map((route) => [keyOf(route), route])).values(),
 ];
+
+/** The backends that get a share of the route's requests. */
+export const weightedBackendsOf = ({ action }: Route): Backend[] =>
+  action.kind === 'forward' ? action.to.flatMap(({ backend, weight }) => (weight > 0 ? backend : [])) : [];

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import type { Profile } from '../core/profile.ts';
 import type { Target } from '../core/target/target.ts';
 import { type Rule, withRules } from '../group/cel.ts';
-import { type CommonSpec, type Group, commonSpec, commonSpecRules } from '../group/group.ts';
+import { type CommonSpec, commonSpec, commonSpecRules, type Group } from '../group/group.ts';
 import type { PodReview, StartTarget, TargetKind } from './kind.ts';
 
 /** A spec in which a target's settings can be looked up by the target's key. */
@@ -64,6 +64,7 @@ export function composeKinds(kinds: TargetKind[]) {
       return {
         observe: (group, options) => targetOf(group).observe(group, options),
         syncEndpoints: (group) => targetOf(group).syncEndpoints(group),
+        statusOf: (group) => targetOf(group).statusOf?.(group) ?? {},
         remove: (group) => targetOf(group).remove(group),
       };
     };

@@ -7,7 +7,7 @@ export const acmFixes = {
     if (response.status !== 200) return response;
     const all = [];
     for (const { CertificateArn } of JSON.parse(response.body).CertificateSummaryList) {
-      const { DomainName, Status, NotAfter, ...detail } = await neighbours.certificate(CertificateArn);
+      const { DomainName, Status, NotAfter, Type, ...detail } = await neighbours.certificate(CertificateArn);
       const KeyAlgorithm = detail.KeyAlgorithm.replace('-', '_');
       if (!(Includes?.keyTypes ?? ['RSA_2048']).includes(KeyAlgorithm)) continue;
       const names = detail.SubjectAlternativeNames ?? [];
@@ -16,6 +16,7 @@ export const acmFixes = {
         DomainName,
         Status,
         NotAfter,
+        Type,
         KeyAlgorithm,
         SubjectAlternativeNameSummaries: names.slice(0, MAX_NAMES),
         HasAdditionalSubjectAlternativeNames: names.length > MAX_NAMES,

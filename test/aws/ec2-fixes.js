@@ -72,6 +72,22 @@ async function paged({ MaxResults, NextToken = 'from-0' }, { pass, settings }) {
   return { ...response, body: response.body.slice(0, spans[0].start) + items.join('') + tail };
 }
 
+async function describeSubnets(input, context) {
+  const response = await paged(input, context);
+  let { body } = response;
+  for (const { start, end } of itemSpans(body).toReversed()) {
+    const item = body.slice(start, end);
+    const { AvailabilityZone, OutpostArn } = context.settings.subnetPlaces[/<subnetId>([^<]+)/.exec(item)?.[1]] ?? {};
+    const placed = item.replace(
+      /<availabilityZone>([^<]*)<\/availabilityZone>/,
+      (_, zone) =>
+        `<availabilityZone>${AvailabilityZone ?? zone}</availabilityZone>${OutpostArn ? `<outpostArn>${OutpostArn}</outpostArn>` : ''}`,
+    );
+    body = body.slice(0, start) + placed + body.slice(end);
+  }
+  return { ...response, body };
+}
+
 export const ec2Fixes = {
   AuthorizeSecurityGroupIngress: authorize(false),
   AuthorizeSecurityGroupEgress: authorize(true),
@@ -80,5 +96,5 @@ export const ec2Fixes = {
   DescribeNetworkInterfaces: describeNetworkInterfaces,
   DescribeSecurityGroupRules: paged,
   DescribeSecurityGroups: paged,
-  DescribeSubnets: paged,
+  DescribeSubnets: describeSubnets,
 };

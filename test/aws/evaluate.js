@@ -10,8 +10,8 @@ function glob(pattern, text, flags = '') {
 const regex = (source, flags = '') =>
   source.startsWith('(?i)') ? RegExp(source.slice(4), 'i') : RegExp(source, flags);
 
-const anyOf = ({ values, regexValues }, text, flags, textForRegex = text) =>
-  values.some((value) => glob(value, text, flags)) || regexValues.some((each) => regex(each, flags).test(textForRegex));
+const anyOf = ({ values, regexValues }, text, flags) =>
+  values.some((value) => glob(value, text, flags)) || regexValues.some((each) => regex(each, flags).test(text));
 
 function inCidr(cidr, address) {
   const family = (ip) => (isIPv6(ip) ? 'ipv6' : 'ipv4');
@@ -23,9 +23,29 @@ function inCidr(cidr, address) {
 
 const withoutPort = (host) => host.replace(/:\d+$/, '');
 
+/** Where AWS does not say what an ALB does, `evaluate` takes other readings than these. */
+const DEFAULT_READINGS = {
+  /** The kinds of host condition that do not see the Host header's port. */
+  stripsPortFor: ['values'],
+  hostRegexIgnoresCase: true,
+  /** The characters whose percent-escapes are decoded before a path is matched. */
+  decodes: /[\w.~-]/,
+};
+
+export const ALL_READINGS = [[], ['values'], ['regex'], ['values', 'regex']].flatMap((stripsPortFor) =>
+  [true, false].flatMap((hostRegexIgnoresCase) =>
+    [DEFAULT_READINGS.decodes, /./s].map((decodes) => ({ stripsPortFor, hostRegexIgnoresCase, decodes })),
+  ),
+);
+
 const MATCHERS = {
-  // AWS does not say whether a regex sees the Host header's port. Here it does, which is the harder case.
-  'host-header': (condition, { host }) => anyOf(condition, withoutPort(host), 'i', host),
+  'host-header'({ values, regexValues }, { host, readings }) {
+    const seenBy = (kind) => (readings.stripsPortFor.includes(kind) ? withoutPort(host) : host);
+    return (
+      values.some((value) => glob(value, seenBy('values'), 'i')) ||
+      regexValues.some((each) => regex(each, readings.hostRegexIgnoresCase ? 'i' : '').test(seenBy('regex')))
+    );
+  },
   'path-pattern': (condition, { path }) => anyOf(condition, path),
   'http-request-method': ({ values }, { method }) => values.includes(method),
   'source-ip': ({ values }, { sourceIp }) => values.some((cidr) => inCidr(cidr, sourceIp)),
@@ -41,10 +61,10 @@ const MATCHERS = {
 };
 
 /** RFC 3986: unreserved characters are decoded, and dot segments resolved. */
-function normalise(path) {
+function normalise(path, { decodes }) {
   const decoded = path.replace(/%([0-9a-f]{2})/gi, (escape, hex) => {
     const character = String.fromCharCode(Number.parseInt(hex, 16));
-    return /[\w.~-]/.test(character) ? character : escape;
+    return decodes.test(character) ? character : escape;
   });
   const segments = decoded.split('/').slice(1);
   const kept = [];
@@ -107,12 +127,12 @@ export function certificateFor(listener, host, certificates) {
  *
  * All but the first also have `rule` (undefined for the default), `auth` (the actions passed first) and `transforms`.
  */
-export function evaluate(balancer, given) {
+export function evaluate(balancer, given, readings = DEFAULT_READINGS) {
   const { port = 80, host = balancer.dnsName, method = 'GET', headers = {}, sourceIp = '203.0.113.1' } = given;
   const [, path, inlineQuery] = /^([^?]*)\??(.*)$/s.exec(given.path ?? '/');
   const query =
     typeof given.query === 'object' ? String(new URLSearchParams(given.query)) : (given.query ?? inlineQuery);
-  const request = { host, path: normalise(path), method, headers, query, sourceIp };
+  const request = { host, path: normalise(path, readings), method, headers, query, sourceIp, readings };
 
   const listener = balancer.listeners.find((each) => each.port === port);
   if (!listener) return { type: 'refused' };

@@ -73,8 +73,13 @@ async function ec2Requests({ operation, input, region, account }, { neighbours }
   return requests;
 }
 
+/** What ELB reads in EC2 with the caller's rights. */
+const IMPLIED = { CreateLoadBalancer: ['ec2:DescribeAddresses'], RegisterTargets: ['ec2:DescribeInstances'] };
+
 async function requestsOf(call, context) {
-  if (call.write && call.service === 'elbv2') return elbRequests(call, context);
+  if (call.operation === 'GetCallerIdentity') return [];
+  const implied = (IMPLIED[call.operation] ?? []).map((action) => ({ action, resource: '*', keys: {} }));
+  if (call.write && call.service === 'elbv2') return [...elbRequests(call, context), ...implied];
   if (call.write && call.service === 'ec2') return ec2Requests(call, context);
   const prefix = call.service === 'elbv2' ? 'elasticloadbalancing' : call.service;
   return [{ action: `${prefix}:${call.operation}`, resource: '*', keys: {} }];

@@ -13,8 +13,9 @@ const set = (name, member, values) => tag(name, values.map((value) => tag('item'
 const v4 = (values) => values.filter((value) => !value.includes(':'));
 const v6 = (values) => values.filter((value) => value.includes(':'));
 
-const toXml = ({ id, addresses = [], prefixes = [], instance, deviceIndex = 0, groups }) =>
+const toXml = ({ id, addresses = [], prefixes = [], instance, deviceIndex = 0, groups, vpcId }) =>
   tag('networkInterfaceId', id) +
+  (vpcId ? tag('vpcId', vpcId) : '') +
   set('groupSet', 'groupId', groups) +
   set('privateIpAddressesSet', 'privateIpAddress', v4(addresses)) +
   set('ipv6AddressesSet', 'ipv6Address', v6(addresses)) +
@@ -37,14 +38,16 @@ async function imagined({ Name, Values }, vpcId, neighbours) {
   return Values.some((address) => address.startsWith('10.0.')) ? [pods] : [];
 }
 
-export async function describeNetworkInterfaces({ Filter = [] }, { settings, neighbours }) {
+export async function describeNetworkInterfaces({ Filter = [], IncludeManagedResources }, { settings, neighbours }) {
   const filters = Filter.map(({ Name, Value }) => ({ Name, Values: Value }));
   check(filters.flatMap(({ Values }) => Values).length <= 200, 'Too many filter values', 'FilterLimitExceeded');
   const vpcId = filters.find(({ Name }) => Name === 'vpc-id')?.Values[0];
   const [filter, ...more] = filters.filter(({ Name }) => Name !== 'vpc-id');
   const known = Object.hasOwn(FILTERS, filter?.Name) && more.length === 0;
   check(known, `The emulator takes vpc-id and one of ${Object.keys(FILTERS).join(', ')}`, 'InvalidParameterValue');
-  const matches = (each) => FILTERS[filter.Name](each).some((value) => filter.Values.includes(value));
+  // EC2 hides what a service manages, such as the nodes of EKS Auto Mode.
+  const isShown = ({ managed }) => !managed || String(IncludeManagedResources) === 'true';
+  const matches = (each) => isShown(each) && FILTERS[filter.Name](each).some((value) => filter.Values.includes(value));
   const found = settings.networkInterfaces?.filter(matches) ?? (await imagined(filter, vpcId, neighbours));
   const items = tag('networkInterfaceSet', found.map((each) => tag('item', toXml(each))).join(''));
   return {

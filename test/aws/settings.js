@@ -37,8 +37,10 @@ export function withDefaults({ limits, ...settings }) {
     throttle: false,
     /** Given an ELBv2 read, says how many of the account's last writes (up to 8) it does not see yet. */
     lag: undefined,
-    /** `{id, addresses, prefixes, instance, deviceIndex, groups}` each. Absent: one node holds all of the VPC's addresses. */
+    /** `{id, addresses, prefixes, instance, deviceIndex, groups, vpcId, managed}` each. Absent: one node holds all of the VPC's addresses. */
     networkInterfaces: undefined,
+    /** By subnet id, `{AvailabilityZone, OutpostArn}` to report in place of moto's, which has no Local Zones or Outposts. */
+    subnetPlaces: {},
     /** The quota of a security group's rules, each way. Absent: none. */
     rulesPerSecurityGroup: undefined,
     now: Date.now,

@@ -103,6 +103,60 @@ t.test('a weighted action follows its annotation, with no change to the spec', a
   t.equal(rules.size, 1, 'each was applied in place');
 });
 
+t.test("Argo Rollouts' ALB mode is served from the first apply to the end of a canary", async (t) => {
+  const path = '/apis/networking.k8s.io/v1/namespaces/a/ingresses/rollout';
+  const url = 'http://rollout.example.com/app';
+  const tester = { headers: { 'X-Canary': 'yes' } };
+  const forwardTo = (weights) => ({
+    Type: 'forward',
+    ForwardConfig: {
+      TargetGroups: Object.entries(weights).map(([ServiceName, Weight]) => ({
+        ServiceName,
+        ServicePort: '80',
+        Weight,
+      })),
+    },
+  });
+  const setWeight = (canary) =>
+    rig.api('PATCH', path, { metadata: lbc({ 'actions.root': forwardTo({ canary, web: 100 - canary }) }) });
+  const becomes = async (wanted, more) => t.ok(await eventually(() => shares(ask(url, more)) === wanted), wanted);
+  /** What --aws-verify-target-group reads: the weight of the target group that has the canary's tag. */
+  const verifiedWeight = () =>
+    ask(url).targetGroups.find(({ tags }) => tags['ingress.k8s.aws/resource'] === 'a/rollout-canary:80')?.weight;
+
+  const first = withAction(ingress('a/rollout', [{ at: 'rollout.example.com/app', to: 'root' }]));
+  const [rule] = first.spec.rules;
+  await rig.apply(first);
+  await eventually(() => ask(url).status === 503);
+  await setWeight(0);
+  await becomes('10.0.1.1 100, 10.0.1.2 0');
+  await eventually(() => addressOf('a/rollout'));
+
+  const astray = [];
+  aws.settings.afterWrite = () => astray.push(...[ask(url), ask(url, tester)].filter(({ type }) => type !== 'forward'));
+  t.teardown(() => (aws.settings.afterWrite = undefined));
+  const condition = { field: 'http-header', httpHeaderConfig: { httpHeaderName: 'X-Canary', values: ['yes'] } };
+  const headerRoute = lbc({ 'actions.testers': forwardTo({ canary: 100 }), 'conditions.testers': [condition] });
+  const backend = { service: { name: 'testers', port: { name: 'use-annotation' } } };
+  const paths = [{ path: '/*', pathType: 'ImplementationSpecific', backend }, ...rule.http.paths];
+  await rig.api('PATCH', path, { metadata: headerRoute, spec: { rules: [{ ...rule, http: { paths } }] } });
+  await becomes('10.0.1.2 1', tester);
+  await becomes('10.0.1.1 100, 10.0.1.2 0');
+  for (const weight of [20, 100]) {
+    await setWeight(weight);
+    t.ok(await eventually(() => verifiedWeight() === weight), `Rollouts finds the weight ${weight}`);
+  }
+
+  const annotations = Object.fromEntries(Object.keys(headerRoute.annotations).map((key) => [key, null]));
+  await rig.api('PATCH', path, { metadata: { annotations }, spec: first.spec });
+  await rig.apply(endpointSlice('a/web', ['10.0.1.3']));
+  await setWeight(0);
+  await becomes('10.0.1.2 0, 10.0.1.3 100', tester);
+  t.same([astray, await problemOf('a/rollout')], [[], undefined]);
+  await rig.api('DELETE', path);
+  await rig.apply(endpointSlice('a/web', ['10.0.1.1']));
+});
+
 t.test('bad JSON is refused, naming the key', async (t) => {
   const object = withAction(ingress('a/bad', [{ at: 'bad.example.com/', to: 'x' }], lbc({ 'actions.x': '{"type": ' })));
   await t.rejects(rig.apply(object), { message: /alb\.ingress\.kubernetes\.io\/actions\.x.*Invalid/ });

@@ -2,8 +2,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import t from 'tap';
 import { eventually } from '../rig/eventually.js';
-import { group, ingress, namespace, service } from '../rig/objects.js';
+import { endpointSlice, group, ingress, namespace, service } from '../rig/objects.js';
 import { startRig } from '../rig/rig.js';
+import { certificateSecret } from '../targets/ingress/certificate.js';
 
 t.setTimeout(600_000);
 const rig = await startRig({ aws: false });
@@ -11,6 +12,8 @@ t.teardown(rig.stop);
 
 const CONFIG = 'cloud.google.com/backend-config';
 const MANAGED = 'networking.gke.io/managed-certificates';
+const PRE_SHARED = 'ingress.gcp.kubernetes.io/pre-shared-cert';
+const GROUP = '/apis/ingressbraid.io/v1alpha1/ingressgroups/public';
 const APIS = {
   ingresses: '/apis/networking.k8s.io/v1',
   backendconfigs: '/apis/cloud.google.com/v1',
@@ -82,7 +85,12 @@ await rig.apply([
   ...TEAMS.map((team) => namespace(team)),
   ...TEAMS.flatMap((team) => service(`${team}/web`, ['10.0.0.1'])),
   group('public', {
-    ingress: { namespace: 'edge', className: 'gce', profile: 'gce', annotations: { [MANAGED]: 'own' } },
+    ingress: {
+      namespace: 'edge',
+      className: 'gce',
+      profile: 'gce',
+      annotations: { [MANAGED]: 'own', [PRE_SHARED]: 'mine' },
+    },
   }),
 ]);
 await admit(['plain', 'iap', 'cdn', 'edge'].map((team) => fragment(team)));
@@ -95,7 +103,7 @@ t.test('the class is in the annotation, and a bridge is a NodePort with no NEG a
   const annotations = async () => (await serviceFor('plain.example.com')).metadata.annotations;
   await settles(t, async () => (await annotations())['cloud.google.com/app-protocols'], '{"http":"HTTP2"}');
   t.equal((await annotations())['cloud.google.com/neg'], '{"ingress":false}');
-  t.equal((await serviceFor('plain.example.com')).spec.type, 'NodePort');
+  t.match((await serviceFor('plain.example.com')).spec, { type: 'NodePort', ports: [{ targetPort: 'braid-bridge' }] });
   const { metadata, spec } = await get('ingresses', 'edge/public');
   t.equal(metadata.annotations['kubernetes.io/ingress.class'], 'gce');
   t.equal(spec.ingressClassName, undefined);
@@ -158,6 +166,93 @@ t.test('a requirement is met by IAP, and closes a route whose BackendConfig turn
   await setIap(true);
   await require(null);
   await becomes(t, 'iap', 'open');
+});
+
+t.test('IAP that drops its OAuth client gets a new bridge and copy, since GKE cannot switch in place', async (t) => {
+  const namesNow = async () => {
+    const bridge = await serviceFor('iap.example.com');
+    return [bridge.metadata.name, (await configOf(bridge)).metadata.name];
+  };
+  const before = await eventually(namesNow);
+  await rig.apply(config('iap/guard', { iap: { enabled: true } }));
+  t.ok(await eventually(async () => (await namesNow()).every((name) => !before.includes(name))));
+  await rig.apply(config('iap/guard', { iap: { enabled: true, oauthclientCredentials: { secretName: 'oauth' } } }));
+  await settles(t, () => namesNow().catch(() => {}), before);
+});
+
+t.test('a certificate at which GKE would stop is left out, in the output namespace too', async (t) => {
+  const withTls = (team) => {
+    const plain = fragment(team);
+    return { ...plain, spec: { ...plain.spec, tls: [{ hosts: [`${team}.example.com`], secretName: 'tls' }] } };
+  };
+  await rig.apply(certificateSecret('plain/tls', ['plain.example.com'], 'ed25519'));
+  await admit(['plain', 'edge'].map(withTls));
+  await becomes(t, 'plain', 'open Invalid');
+  await becomes(t, 'edge', 'open MissingSecret');
+  t.equal((await get('ingresses', 'edge/public')).spec.tls, undefined);
+  await rig.apply(certificateSecret('edge/tls', ['edge.example.com']));
+  await becomes(t, 'edge', 'open');
+  t.match((await get('ingresses', 'edge/public')).spec.tls, [{ secretName: 'tls' }]);
+  await admit(['plain', 'edge'].map((team) => fragment(team)));
+  await rig.api('DELETE', at('secrets', 'edge/tls'));
+});
+
+t.test('an unused bridge stays and follows its endpoints, across a restart, until its time is up', async (t) => {
+  await rig.apply(service('plain/next', ['10.0.0.2']));
+  const { name } = (await serviceFor('plain.example.com')).metadata;
+  const unusedSince = async () =>
+    (await get('services', `edge/${name}`)).metadata.annotations['ingressbraid.io/unused-since'];
+  const toNext = ingress('plain/web', [{ at: 'plain.example.com/', to: 'next' }]);
+  await admit(toNext);
+  await eventually(unusedSince);
+  await admit(fragment('plain'));
+  await settles(t, unusedSince, undefined, 'one that is used again is no longer timed');
+  await admit(toNext);
+  const since = await eventually(unusedSince);
+
+  await rig.replicas[0].restart();
+  await rig.apply(endpointSlice('plain/web', ['10.0.0.9']));
+  const slices = `/apis/discovery.k8s.io/v1/namespaces/edge/endpointslices?labelSelector=kubernetes.io/service-name=${name}`;
+  await settles(t, async () => (await rig.api('GET', slices)).items[0]?.endpoints[0].addresses, ['10.0.0.9']);
+  t.equal(await unusedSince(), since);
+  await rig.api('PATCH', GROUP, { spec: { ingress: { bridgeRetentionSeconds: 1 } } });
+  await settles(t, async () => [(await namesOf('services')).includes(name), (await rig.api('GET', slices)).items], [
+    false,
+    [],
+  ]);
+});
+
+t.test("what GKE adds to the pre-shared certificates stays, and a key of GKE's own is refused", async (t) => {
+  const listed = async () => (await get('ingresses', 'edge/public')).metadata.annotations[PRE_SHARED];
+  const setOwn = (annotations) => rig.api('PATCH', GROUP, { spec: { ingress: { annotations } } });
+  await rig.api('PATCH', at('ingresses', 'edge/public'), {
+    metadata: { annotations: { [PRE_SHARED]: 'mcrt-1,mine' } },
+  });
+  await setOwn({ [PRE_SHARED]: 'mine,more' });
+  await settles(t, listed, 'mcrt-1,mine,more');
+  await setOwn({ [PRE_SHARED]: null });
+  await settles(t, listed, 'mcrt-1');
+  await t.rejects(setOwn({ 'ingress.kubernetes.io/url-map': 'x' }), /GKE writes this annotation itself/);
+});
+
+t.test("GKE's Warning Events show in the group's status for ten minutes", async (t) => {
+  const { uid } = (await get('ingresses', 'edge/public')).metadata;
+  const event = (minutesAgo) =>
+    object('v1', 'Event', 'edge/sync', {
+      involvedObject: { kind: 'Ingress', namespace: 'edge', name: 'public', uid },
+      type: 'Warning',
+      reason: 'Sync',
+      message: 'Error syncing to GCP: quota',
+      lastTimestamp: new Date(Date.now() - minutesAgo * 60_000).toISOString(),
+    });
+  async function shown() {
+    const { conditions, controllerWarnings } = (await rig.api('GET', GROUP)).status;
+    return [conditions[0].reason, controllerWarnings];
+  }
+  await rig.apply(event(0));
+  await settles(t, shown, ['ControllerFailed', [{ message: 'Error syncing to GCP: quota', reason: 'Sync' }]]);
+  await rig.apply(event(9.97));
+  await settles(t, shown, ['WaitingForController', undefined]);
 });
 
 t.test('IAP whose Secret is broken closes its own backend, and no other', async (t) => {

@@ -2,16 +2,16 @@ import { randomUUID } from 'node:crypto';
 import pino from 'pino';
 import t from 'tap';
 import { createReviewer } from '../../src/admission/reviewer.ts';
-import { createClusterCaches } from '../../src/watch/caches.ts';
-import { feedCluster } from '../../src/watch/feed.ts';
+import { Cluster } from '../../src/core/cluster.ts';
 import { Client } from '../../src/kube/client.ts';
 import { Connection } from '../../src/kube/connection.ts';
-import { Cluster } from '../../src/core/cluster.ts';
+import { ingressSchema } from '../../src/kube/ingress.ts';
 import { profileOf, source } from '../../src/registry.ts';
+import { createClusterCaches } from '../../src/watch/caches.ts';
+import { feedCluster } from '../../src/watch/feed.ts';
 import { eventually } from '../rig/eventually.js';
 import { group, ingress, namespace, service } from '../rig/objects.js';
 import { startRig } from '../rig/rig.js';
-import { ingressSchema } from '../../src/kube/ingress.ts';
 
 t.setTimeout(600_000);
 const rig = await startRig({ replicas: 2, aws: false });
@@ -25,6 +25,7 @@ await rig.apply([
   ['races', 'calm', 'stuck'].map((name) => group(name, roomy)),
   // A reservation lets each team have the same hosts in a group of its own.
   TEAMS.map((team) => group(team, { ...roomy, reservations: [{ host: '**.example.com', namespaces: [team] }] })),
+  group('common', { ...roomy, reservations: [{ host: '**.example.com', namespaces: ['*'] }] }),
   group('seven', { quota: { rulesPerNamespace: 7 } }),
 ]);
 
@@ -105,7 +106,7 @@ t.test('racing updates, and racing moves into one group, have one winner', async
   await race(20, (team, n) => create(`${team}/u${n}`, [`${team}${n}.example.com/`], 'calm'));
   t.strictSame(unfair(await race(20, (team, n) => update(`${team}/u${n}`, rivalRoute(`u${n}`, team), 'calm'))), []);
   await race(20, (team, n) => create(`${team}/m${n}`, rivalRoute(`m${n}`, team), team));
-  t.strictSame(unfair(await race(20, (team, n) => update(`${team}/m${n}`, rivalRoute(`m${n}`, team), 'calm'))), []);
+  t.strictSame(unfair(await race(20, (team, n) => update(`${team}/m${n}`, rivalRoute(`m${n}`, team), 'common'))), []);
 });
 
 t.test('a dry run claims nothing, and a deleted fragment frees its route at once', async (t) => {

@@ -143,6 +143,20 @@ t.test("blocks close again when Braid's Services and slices are deleted", async 
   await answers(t, { 'http://shop.test/': 'a/web', 'http://shop.test/admin': 503, 'http://shop.test/idle': 503 });
 });
 
+t.test("another namespace's longer rule takes no request from a precise host or an exact path", async (t) => {
+  await rig.apply(fragment('a/ranked', ['shop.k.test/']));
+  await eventually(() =>
+    rig
+      .apply(fragment('b/ranked', ['*.k.test/a-long-path', { at: 'shop.k.test/up', pathType: 'Exact' }]))
+      .then(() => true),
+  );
+  await answers(t, {
+    'http://shop.k.test/a-long-path': 'a/web',
+    'http://other.k.test/a-long-path': 'b/web',
+    'http://shop.k.test/up': 'b/web',
+  });
+});
+
 t.test('among overlapping routes, open and closed, Traefik picks the one that Braid ranks first', async (t) => {
   const hosts = ['a.r.test', 'a-much-longer-label-than-any.r.test', '*.r.test', '*.s.test', 'a.s.test'];
   const paths = ['/', '/a', '/a/b', '/a.b', '/a/b/c/d/e/f/g/h', '/a/*.png', '/a*', '/a+(b)'];

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
-import t from 'tap';
 import { load, loadAll } from 'js-yaml';
+import t from 'tap';
+import { everyAddress } from '../../src/cli/serve/bind.ts';
 import { installName } from '../../src/kube/install.ts';
 import { inCheckout } from '../rig/checkout.js';
 import { render } from '../rig/helm.js';
@@ -24,6 +25,36 @@ const idsOf = (objects) => objects.map(({ kind, metadata }) => `${kind} ${metada
 t.test("the chart has the package's version", async (t) => {
   const { version } = JSON.parse(readFileSync(inCheckout('package.json'), 'utf8'));
   t.has(load(readFileSync(inCheckout('manifests/chart/Chart.yaml'), 'utf8')), { version, appVersion: version });
+});
+
+t.test('the webhook can listen where the API server reaches it, and the image can be pinned', async (t) => {
+  const digest = `sha256:${'0'.repeat(64)}`;
+  const objects = await objectsOf({
+    webhook: { port: 10_250, healthPort: 18_080, hostNetwork: true },
+    image: { digest },
+    aws: { eksClusterName: 'eks' },
+  });
+  const { args, ports, image } = containerOf(objects, 'webhook');
+  t.same(
+    args.filter((arg) => /port|eks/.test(arg)),
+    ['--port=10250', '--health-port=18080'],
+  );
+  t.same(
+    ports.map(({ containerPort }) => containerPort),
+    [10_250, 18_080],
+  );
+  t.match(image, `@${digest}`);
+  t.match(podOf(objects, 'webhook').spec, { hostNetwork: true, dnsPolicy: 'ClusterFirstWithHostNet' });
+  t.equal(podOf(objects, 'controller').spec.hostNetwork, undefined);
+  t.same(
+    containerOf(objects, 'controller').args.filter((arg) => /port|eks/.test(arg)),
+    ['--eks-cluster-name=eks'],
+  );
+});
+
+t.test('by default a replica listens on IPv6 too, unless that is off', async (t) => {
+  t.equal(everyAddress({ lo: [{ family: 'IPv4' }, { family: 'IPv6' }] }), '::');
+  t.equal(everyAddress({ lo: [{ family: 'IPv4' }] }), '0.0.0.0');
 });
 
 t.test('two renders are the same bytes, with no key in them', async (t) => {

@@ -1,8 +1,10 @@
 // The codes that only the aggregator can give, each reported by the function that reports it in a cluster.
+import { noEndpointsMessage } from '../../src/core/endpoints.ts';
 import * as charges from '../../src/core/target/problems.ts';
 import { reportAcceleratorUnhealthy } from '../../src/targets/alb/accelerator/problems.ts';
 import { reportRefusal } from '../../src/targets/alb/refusals.ts';
 import { world } from '../core/world.js';
+import { backend } from '../targets/alb/definitions.js';
 
 /** Charges what the merge tells `auth/login`, once `change` has been made to a served group. */
 const merged = (stored, change, facts) => (report, route) => {
@@ -13,6 +15,7 @@ const merged = (stored, change, facts) => (report, route) => {
   const [problem] = w.serve('public', facts).fragments.find(({ key }) => key === 'auth/login').problems;
   report.addProblem(route, problem.code, problem.message);
 };
+const WEB = { ...backend('web'), namespace: 'auth' };
 const allowListed = { annotations: { 'alb.ingress.kubernetes.io/inbound-cidrs': '10.0.0.0/8' } };
 
 export const EVENTS = {
@@ -48,10 +51,20 @@ export const EVENTS = {
     story: '`auth/login` asks for OIDC with the Secret `sso`, which has not been created.',
     charge: (report, route) => charges.reportMissingSecret(report, route, 'sso', 'missing', 'the route answers 503'),
   },
+  NoEndpoints: {
+    todo: 'The problem goes when a pod is ready.',
+    story: 'The pods behind `auth/login` keep crashing.',
+    charge: (report, route) =>
+      report.addProblem(
+        route,
+        'NoEndpoints',
+        noEndpointsMessage(WEB, () => []),
+      ),
+  },
   TargetsUnhealthy: {
-    todo: 'The problem goes when a target turns healthy.',
-    story: '`auth/login` was admitted, and no pod of its Service has become ready.',
-    charge: (report, route) => charges.reportUnhealthy(report, route, 'web', 'it has no ready endpoint'),
+    todo: 'The problem goes when a target turns healthy. See [When a backend is down](alb-targets.md#when-a-backend-is-down).',
+    story: 'The pods behind `auth/login` are ready, and answer 404 on `/`.',
+    charge: (report, route) => charges.reportUnhealthy(report, route, WEB, 'AWS says Target.ResponseCodeMismatch'),
   },
   AcceleratorUnhealthy: {
     todo: 'The route stays, and the problem goes when a target turns healthy.',

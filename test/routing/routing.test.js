@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import t from 'tap';
 import { globsOverlap } from '../../src/routing/glob.ts';
-import { matchKey, matchesOverlap } from '../../src/routing/match.ts';
+import { matchesOverlap, matchKey } from '../../src/routing/match.ts';
 import { pathContains, pathMatches, pathsUnder, prefixPath } from '../../src/routing/path.ts';
 import { compareMatches, compareRoutes } from '../../src/routing/precedence.ts';
-import { REQUEST_HOSTS, REQUEST_PATHS, holds, matchOf, reference, claim, written, writtenPath } from './arbitraries.js';
+import { claim, holds, matchOf, reference, REQUEST_HOSTS, REQUEST_PATHS, written, writtenPath } from './arbitraries.js';
 
 const pathsOf = (route) => new Set(REQUEST_PATHS.filter(reference({ host: '', ...route }).path));
 const hostsOf = (route) => new Set(REQUEST_HOSTS.filter(reference(route).host));

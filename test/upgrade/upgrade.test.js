@@ -1,6 +1,6 @@
 // Today's build starts on what each released format version stored, in Kubernetes and in AWS, and rebuilds nothing.
 // The fixtures are never edited: record.js makes one from a released build.
-import { readFileSync, readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { startAws } from '../aws/emulator.js';
@@ -18,6 +18,16 @@ const isClusterId = ([{ Key, Value }, ...more]) =>
  * Allow as little as will do: the operation, and the tag's key or the rule's action.
  */
 const ALLOWED_WRITES = [
+  {
+    why: "a load balancer's security group loses the tag by which Karpenter would give it to nodes",
+    allows: ({ operation, input }) =>
+      operation === 'DeleteTags' && input.Tag.every(({ Key }) => Key.startsWith('kubernetes.io/cluster/')),
+  },
+  {
+    why: 'the target groups of a weighted action get the tag that Argo Rollouts looks for',
+    allows: ({ operation, input }) =>
+      operation === 'AddTags' && input.Tags.every(({ Key }) => Key === 'ingress.k8s.aws/resource'),
+  },
   {
     why: "a load balancer that is not shared records its cluster's id",
     allows: ({ operation, input }) =>

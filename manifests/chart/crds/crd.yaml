@@ -480,6 +480,16 @@ spec:
                         type: string
                         maxLength: 256
                         pattern: '^arn:[-a-z]+:(acm|iam):'
+                    certificateTypes:
+                      description: The types of ACM certificate that may be found by host, best first. By default all three, in this order.
+                      maxItems: 3
+                      type: array
+                      items:
+                        type: string
+                        enum:
+                          - AMAZON_ISSUED
+                          - IMPORTED
+                          - PRIVATE
                     sslPolicy:
                       description: The TLS policy of the HTTPS listeners.
                       type: string
@@ -673,6 +683,11 @@ spec:
                       additionalProperties:
                         type: string
                         maxLength: 16384
+                    bridgeRetentionSeconds:
+                      description: For how long a bridge outlives its last route, while the other controller catches up. By default 600 for gce, and otherwise 0.
+                      type: integer
+                      minimum: 0
+                      maximum: 86400
                     limits:
                       description: What the other controller can hold. A fragment that would pass a limit is refused.
                       type: object
@@ -848,6 +863,76 @@ spec:
                       - resource
                       - used
                       - limit
+                aws:
+                  description: 'For an ALB: where it is, and what the controller may do there.'
+                  type: object
+                  properties:
+                    identity:
+                      description: The IAM identity with which the controller writes the ALB.
+                      type: string
+                    identityError:
+                      description: Why the controller could not learn its identity.
+                      type: string
+                    region:
+                      description: The ALB's region.
+                      type: string
+                    holder:
+                      type: string
+                      description: CLUSTER/INSTANCE, as in the tags of what this install has made.
+                    loadBalancer:
+                      type: string
+                      description: The ALB's name.
+                    vpcId:
+                      description: The ALB's VPC.
+                      type: string
+                    subnets:
+                      description: The ALB's subnets.
+                      type: array
+                      items:
+                        type: string
+                    denied:
+                      type: array
+                      items:
+                        type: string
+                      description: The actions that IAM has denied in the last 15 minutes, and not allowed since.
+                  required:
+                    - holder
+                    - loadBalancer
+                    - denied
+                controllerWarnings:
+                  description: The Warning Events of the last ten minutes on the merged Ingress (the latest 10).
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      reason:
+                        type: string
+                        description: The Event's reason.
+                      message:
+                        type: string
+                        description: Its message.
+                    required:
+                      - reason
+                      - message
+                backendsDown:
+                  description: The namespaces with served routes whose backends cannot answer (the first 100).
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      namespace:
+                        type: string
+                        description: The namespace.
+                      reason:
+                        type: string
+                        description: NoEndpoints or TargetsUnhealthy.
+                      fragments:
+                        type: integer
+                        description: How many of its Ingresses have that problem.
+                    required:
+                      - namespace
+                      - reason
+                      - fragments
                 shared:
                   description: The clusters on a shared ALB.
                   type: object

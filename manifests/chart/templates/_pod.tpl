@@ -15,7 +15,8 @@
 
 {{/*
 What the two Deployments have in common. It ends inside the container, to which the caller adds its env and ports.
-It takes a dict of root (the chart's context), name, role, serviceAccount, replicas and resources.
+It takes a dict of root (the chart's context), name, role, serviceAccount, replicas, resources, healthPort, args (the role's
+own arguments) and hostNetwork.
 */}}
 {{- define "braid.deployment" -}}
 {{- $values := .root.Values -}}
@@ -29,7 +30,12 @@ metadata:
 spec:
   replicas: {{ .replicas }}
   strategy:
+    {{- if .hostNetwork }}
+    # Two Pods cannot have one port of a node, and there may be no spare node.
+    rollingUpdate: { maxUnavailable: 1, maxSurge: 1 }
+    {{- else }}
     rollingUpdate: { maxUnavailable: 0, maxSurge: 1 }
+    {{- end }}
   selector:
     matchLabels:
       app.kubernetes.io/name: {{ .name }}
@@ -41,10 +47,14 @@ spec:
         app.kubernetes.io/part-of: {{ include "braid.name" .root }}
       annotations:
         prometheus.io/scrape: 'true'
-        prometheus.io/port: '8080'
+        prometheus.io/port: '{{ .healthPort }}'
         prometheus.io/path: /metrics
     spec:
       serviceAccountName: {{ .serviceAccount }}
+      {{- if .hostNetwork }}
+      hostNetwork: true
+      dnsPolicy: ClusterFirstWithHostNet
+      {{- end }}
       securityContext:
         runAsNonRoot: true
         seccompProfile: { type: RuntimeDefault }
@@ -77,11 +87,11 @@ spec:
       containers:
         - name: braid
           # No image is published. Build the Dockerfile, push it to your registry, and name it in both Deployments.
-          image: {{ printf "%s:%s" $values.image.repository ($values.image.tag | default .root.Chart.AppVersion) | quote }}
+          image: {{ printf "%s:%s%s" $values.image.repository ($values.image.tag | default .root.Chart.AppVersion) ($values.image.digest | empty | ternary "" (print "@" $values.image.digest)) | quote }}
           args:
             - serve
             - --role={{ .role }}
-            {{- include "braid.args" .root | fromJsonArray | toYaml | nindent 12 }}
+            {{- concat .args (include "braid.args" .root | fromJsonArray) | toYaml | nindent 12 }}
           readinessProbe:
             httpGet: { path: /readyz, port: health }
             periodSeconds: 5

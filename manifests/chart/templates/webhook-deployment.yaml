@@ -1,4 +1,11 @@
-{{- $name := include "braid.name" . -}}
+{{- $name := include "braid.name" . }}
+{{- /* An upgrade with --reuse-values has none of these. */}}
+{{- $webhook := .Values.webhook | default dict }}
+{{- $port := dig "port" 9443 $webhook | int }}
+{{- $healthPort := dig "healthPort" 8080 $webhook | int }}
+{{- $args := list }}
+{{- if ne $port 9443 }}{{ $args = append $args (print "--port=" $port) }}{{ end }}
+{{- if ne $healthPort 8080 }}{{ $args = append $args (print "--health-port=" $healthPort) }}{{ end -}}
 apiVersion: v1
 kind: Service
 metadata:
@@ -12,7 +19,7 @@ spec:
 ---
 {{- /* A Deployment's selector is immutable, so the controller's Pods must differ in app.kubernetes.io/name itself. */}}
 # The webhook answers admission reviews. It has no AWS credentials.
-{{ include "braid.deployment" (dict "root" . "name" $name "role" "webhook" "serviceAccount" (print $name "-webhook") "replicas" .Values.replicas "resources" .Values.resources) }}
+{{ include "braid.deployment" (dict "root" . "name" $name "role" "webhook" "serviceAccount" (print $name "-webhook") "replicas" .Values.replicas "resources" .Values.resources "healthPort" $healthPort "args" $args "hostNetwork" $webhook.hostNetwork) }}
           {{- $variables := regexFindAll "\\$\\([A-Za-z_][-\\w.]*\\)" (include "braid.args" .) -1 | uniq }}
           {{- if and .Values.envConfigMap $variables }}
           # Only the variables that the arguments name, so that no AWS setting reaches the webhook.
@@ -25,8 +32,8 @@ spec:
             {{- end }}
           {{- end }}
           ports:
-            - { name: webhook, containerPort: 9443 }
-            - { name: health, containerPort: 8080 }
+            - { name: webhook, containerPort: {{ $port }} }
+            - { name: health, containerPort: {{ $healthPort }} }
           lifecycle:
             # The API server goes on dialling a Pod for a moment after it has left the Service.
             preStop:

@@ -3,6 +3,8 @@ import { GCE_SETTINGS } from '../../annotations/gce.ts';
 import { quote } from '../../group/problems.ts';
 import type { Ingress } from '../../kube/ingress.ts';
 import { classOf } from '../../sources/ingress/membership.ts';
+import { namesIn } from '../../targets/ingress/gce/managed-certificates.ts';
+import { isManagedCertificate, PRE_SHARED } from '../../targets/ingress/gce/shared-annotations.ts';
 import { type Draft, groupedBy } from './draft.ts';
 
 const GLOBAL = 'kubernetes.io/ingress.global-static-ip-name';
@@ -17,13 +19,23 @@ function addressOf(ingress: Ingress): { className: string; name: string } | unde
 
 export const hasStaticAddress = (ingress: Ingress): boolean => addressOf(ingress) !== undefined;
 
+/** An annotation's value, without the certificates that GKE's managed-certificate controller has added to it. */
+function writtenByTeam({ metadata: { annotations } }: Ingress, key: string): string | undefined {
+  if (key !== PRE_SHARED) return annotations[key];
+  return (
+    namesIn(annotations[key])
+      .filter((name) => !isManagedCertificate(name))
+      .join() || undefined
+  );
+}
+
 export function gkeDrafts(ingresses: Ingress[]): Draft[] {
   return groupedBy(ingresses, addressOf).map((members) => {
     const { className, name = '' } = addressOf(members[0]) ?? {};
     const annotations = Object.fromEntries(
-      [...GCE_SETTINGS, 'ingress.gcp.kubernetes.io/pre-shared-cert'].flatMap((key) =>
+      [...GCE_SETTINGS, PRE_SHARED].flatMap((key) =>
         members
-          .flatMap(({ metadata }) => metadata.annotations[key] ?? [])
+          .flatMap((member) => writtenByTeam(member, key) ?? [])
           .slice(0, 1)
           .map((value) => [key, value]),
       ),

@@ -13,6 +13,7 @@ import {
   examples,
   excludeOption,
   namespaceOption,
+  noAwsOption,
   outputOption,
   PATHS,
   pruneOption,
@@ -20,10 +21,11 @@ import {
 import { EXIT_CODE, printJson, printLines, warn } from '../terminal.ts';
 import type { GroupDiff } from './diff.ts';
 import { type Row, type Table, tablesOf } from './table.ts';
-import { AWS_NOTE, diffLines, groupVerdictLines, LEFT_OUT, tableLines, verdictLines } from './text.ts';
+import { awsNoteOf, diffLines, groupVerdictLines, LEFT_OUT, tableLines, verdictLines } from './text.ts';
 
 interface Options extends CommonOptions, InputOptions {
   filename?: string[];
+  aws: boolean;
   failOn?: Failure[];
 }
 
@@ -56,17 +58,19 @@ function showTables(admission: Admission, { output }: Options): void {
 async function showDiff(
   admission: Admission,
   live: ClusterObjects,
-  { output, base, failOn = [] }: Options,
+  { output, base, aws, failOn = [] }: Options,
 ): Promise<void> {
   const { cluster, results, groupResults } = admission;
   const { countFailures, diffClusters } = await import('./diff.ts');
-  const diffs = diffClusters(clusterOf(live), cluster);
+  const { withLiveAlbs } = await import('./live-alb.ts');
+  const compared = diffClusters(clusterOf(live), cluster);
+  const diffs = aws && !base ? await withLiveAlbs(compared) : compared;
   const counts = countFailures(diffs);
   const failed = failOn.filter((failure) => counts[failure] > 0);
   if (failed.length > 0) process.exitCode = EXIT_CODE.refused;
   if (!live.services && !base) warn('Services cannot be listed, so all are taken to exist');
   if (output === 'json')
-    printJson({ groups: diffs.map(diffJson), refused: refusedJson(admission), failed, note: AWS_NOTE });
+    printJson({ groups: diffs.map(diffJson), refused: refusedJson(admission), failed, note: awsNoteOf(diffs) });
   else {
     const failures = failed.map((failure) => ({
       text: `Failed --fail-on ${failure}, with ${pluralize(counts[failure], 'such change')}.`,
@@ -110,6 +114,7 @@ export const planCommand = (): Command =>
       .option('-f, --filename <path...>', PATHS)
       .option('--cluster', 'lay the files over what is live, and show the difference'),
   )
+    .addOption(noAwsOption())
     .addOption(baseOption())
     .addOption(pruneOption())
     .addOption(excludeOption())
@@ -148,7 +153,7 @@ const tableJson = ({ name, definition, blocks, routes, leftOut, capacity }: Tabl
   capacity,
 });
 
-const diffJson = ({ table, before, edited, exposure, changes, awsSteps }: GroupDiff): object => ({
+const diffJson = ({ table, before, edited, exposure, changes, awsSteps, drift, awsUnread }: GroupDiff): object => ({
   ...tableJson(table),
   new: !before,
   edited,
@@ -161,6 +166,8 @@ const diffJson = ({ table, before, edited, exposure, changes, awsSteps }: GroupD
     exposed,
   })),
   awsSteps,
+  drift,
+  awsUnread,
 });
 
 const refusedJson = ({ results, groupResults }: Admission): object[] => [

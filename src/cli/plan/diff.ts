@@ -34,6 +34,10 @@ export interface GroupDiff {
   exposure: ExposureChanges;
   changes: Change[];
   awsSteps: AwsStep[];
+  /** Set if the ALB was read: the steps that Braid owes it even with no change, because it differs from the deployed objects. */
+  drift?: AwsStep[];
+  /** Why the group's ALB was not read, where that was tried. */
+  awsUnread?: string;
 }
 
 /** Lists the dotted paths of the fields in which two values differ. */

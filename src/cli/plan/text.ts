@@ -1,5 +1,5 @@
 // Formats the text that `braid plan` prints.
-import { pluralize, type Problem } from '../../group/problems.ts';
+import { listOf, pluralize, type Problem } from '../../group/problems.ts';
 import { profileOf } from '../../registry.ts';
 import { keyOf } from '../../routing/route.ts';
 import type { AwsStep } from '../../targets/alb/preview.ts';
@@ -10,8 +10,13 @@ import type { Line } from '../terminal.ts';
 import type { Change, GroupDiff } from './diff.ts';
 import type { Reason, Row, Table } from './table.ts';
 
-export const AWS_NOTE =
-  'AWS was not read. The steps start from the ALB as Braid would build it from the deployed objects, so the real moves may differ.';
+/** Says where the AWS steps start from. */
+export function awsNoteOf(diffs: GroupDiff[]): string {
+  const assumed = 'start from the ALB as Braid would build it from the deployed objects, so the real moves may differ.';
+  if (diffs.every(({ drift }) => !drift)) return `AWS was not read. The steps ${assumed}`;
+  const others = diffs.filter(({ drift, awsSteps }) => !drift && awsSteps.length > 0).map(({ table }) => table.name);
+  return `The steps start from the ALB as AWS has it now.${others.length > 0 ? ` Those of ${listOf(others)} ${assumed}` : ''}`;
+}
 
 const BLANK: Line = { text: '' };
 
@@ -78,9 +83,12 @@ const stepCells = ({ verb, resource, port, subject }: AwsStep): string[] => [
   [port === undefined ? '' : `port ${port}`, subject].filter(Boolean).join(': '),
 ];
 
-function groupLines({ table, before, edited, exposure, changes, awsSteps }: GroupDiff, all: Change[]): Line[] {
+function groupLines(
+  { table, before, edited, exposure, changes, awsSteps, drift = [], awsUnread }: GroupDiff,
+  all: Change[],
+): Line[] {
   const leaving = all.filter(({ was, row }) => was?.group === table.name && row.group !== table.name);
-  if (before && edited.length + changes.length + leaving.length + awsSteps.length === 0) return [];
+  if (before && edited.length + changes.length + leaving.length + awsSteps.length + drift.length === 0) return [];
   return [
     heading(table, `${before ? `${before.routes.length} -> ` : 'new, '}${pluralize(table.routes.length, 'route')}`),
     ...(edited.length > 0 ? [{ text: `  Edited: ${edited.join(', ')}` }] : []),
@@ -94,6 +102,11 @@ function groupLines({ table, before, edited, exposure, changes, awsSteps }: Grou
     }),
     ...leaving.map(({ row }): Line => ({ text: `  ${row.match} moves to group ${row.group}`, style: 'yellow' })),
     ...capacityLines(table, before),
+    ...(drift.length > 0
+      ? [{ text: '  Drift: the ALB differs from what is deployed. With no change, Braid would:' }]
+      : []),
+    ...aligned(drift.map(stepCells)).map((text): Line => ({ text, style: 'yellow' })),
+    ...(awsUnread ? [{ text: `  The ALB was not read: ${awsUnread}.` }] : []),
     ...(awsSteps.length > 0 ? [{ text: '  AWS steps:' }] : []),
     ...aligned(awsSteps.map(stepCells)).map((text) => ({ text })),
     BLANK,
@@ -108,7 +121,7 @@ export function diffLines(diffs: GroupDiff[]): Line[] {
   });
   return [
     ...diffs.flatMap((diff) => groupLines(diff, all)),
-    ...(diffs.some(({ awsSteps }) => awsSteps.length > 0) ? [{ text: AWS_NOTE, style: 'dim' as const }] : []),
+    ...(diffs.some(({ awsSteps }) => awsSteps.length > 0) ? [{ text: awsNoteOf(diffs), style: 'dim' as const }] : []),
     {
       text: `${totals.length > 0 ? `Routes: ${totals.join(', ')}` : 'No route changes'}. Nothing was written.`,
       style: 'bold',

@@ -4,11 +4,11 @@ import type { Block } from '../../core/blocks.ts';
 import type { RouteOwners } from '../../core/merge/definition.ts';
 import { merge } from '../../core/merge/merge.ts';
 import type { Policy } from '../../core/policy.ts';
-import { listOf, quote } from '../../group/problems.ts';
+import { listOf, type Problem, quote } from '../../group/problems.ts';
 import { hostRank } from '../../routing/host.ts';
 import { isOnPort, type Listener } from '../../routing/listeners.ts';
 import { inRange, requestMatches } from '../../routing/request.ts';
-import type { RequirementPart, Route } from '../../routing/route.ts';
+import { keyOf, type RequirementPart, type Route } from '../../routing/route.ts';
 import { type Layer, layersOf } from '../../targets/alb/rules/layout.ts';
 import type { Admission } from '../admit.ts';
 import { servedBlocks, servedRoutes } from '../fixed-responses.ts';
@@ -33,6 +33,8 @@ export interface Answer {
   /** The routes that match, in precedence order: the first serves. */
   routes: Route[];
   outcome: Outcome;
+  /** The stored problems of the serving route's Ingress. */
+  problems?: Problem[];
 }
 
 const NOT_FOUND: Outcome = { kind: 'respond', status: 404 };
@@ -120,14 +122,18 @@ export function answer(
   const answers = groups.flatMap((group) => {
     const policy = cluster.groupIndexes().get(group)?.policy;
     if (!policy) return [];
-    const routes = servedRoutes(merge(cluster, group, served(group)).definition);
-    const matching = routes.filter(({ match }) => requestMatches(match, request));
-    return [{ group, policy, matching, rank: matching[0] ? hostRank(matching[0].match.host) : Infinity }];
+    const { definition, fragments } = merge(cluster, group, served(group));
+    const matching = servedRoutes(definition).filter(({ match }) => requestMatches(match, request));
+    return [{ group, policy, matching, fragments, rank: matching[0] ? hostRank(matching[0].match.host) : Infinity }];
   });
   const best = answers.reduce((least, { rank }) => Math.min(least, rank), Infinity);
   const candidates = answers.filter(({ rank }) => rank === best);
   const [first] = candidates;
-  if (first && candidates.length === 1) return answerOf(first.policy, first.matching, request);
+  if (first && candidates.length === 1) {
+    const found = answerOf(first.policy, first.matching, request);
+    const [winner] = found.routes;
+    return { ...found, problems: first.fragments.find(({ key }) => winner && key === keyOf(winner))?.problems };
+  }
   if (best === Infinity) return { routes: [], outcome: NOT_FOUND };
   const names = listOf(candidates.map(({ group }) => group));
   throw new InputError(`several groups serve this request (${names}); choose one with --group`);

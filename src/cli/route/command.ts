@@ -9,7 +9,7 @@ import { type CommonOptions, examples, namespaceOption, outputOption, PATHS } fr
 import { EXIT_CODE, printJson, printLines } from '../terminal.ts';
 import { answer, groupsToAsk } from './answer.ts';
 import { answerJson, explain } from './output.ts';
-import { parseRequest, type RequestOptions } from './request.ts';
+import { parseRequest, type RequestOptions, withRequestOptions } from './request.ts';
 
 interface Options extends CommonOptions, RequestOptions, InputOptions {
   filename?: string[];
@@ -35,17 +35,12 @@ async function route(url: string, options: Options, command: Command): Promise<v
 }
 
 export const routeCommand = (): Command =>
-  withKubeOptions(new Command('route'))
+  withRequestOptions(withKubeOptions(new Command('route')))
     .summary('say who serves a request, and why')
     .description('Merge the Ingresses that check admits, and say who serves a request and why. Sends nothing.')
     .usage('<url> [-f <path...>] [--cluster] [options]')
-    .argument('<url>', 'the URL of the request; the scheme may be left out')
     .option('--cluster', 'ask what is live, with any files over it')
     .option('-f, --filename <path...>', PATHS)
-    .option('-g, --group <name>', 'the group to ask, where several serve the host')
-    .option('-X, --method <method>', 'the method of the request', 'GET')
-    .option('-H, --header <header>', '"Name: value"; may be repeated', (one, all?: string[]) => [...(all ?? []), one])
-    .option('--source-ip <address>', "the client's address")
     .addOption(namespaceOption())
     .addOption(outputOption())
     .addHelpText(

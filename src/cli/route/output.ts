@@ -17,7 +17,7 @@ import type { UrlRequest } from './request.ts';
 
 const row = (label: string, text: string): Line => ({ text: `  ${label.padEnd(10)}${text}` });
 
-function describeOutcome(outcome: Outcome): string {
+export function describeOutcome(outcome: Outcome): string {
   if (outcome.kind === 'unreachable') return 'no connection';
   if (outcome.kind === 'respond') return `status ${outcome.status}`;
   if (outcome.kind === 'redirect') return `status ${outcome.status} to ${outcome.location}`;
@@ -98,7 +98,7 @@ export function explain(admission: Admission, request: UrlRequest, found: Answer
   );
   // A warning about the backend has a field beside the route's own.
   const entry = winner.field.replace(/\.path$/, '');
-  const warnings = (source?.warnings ?? []).filter(({ field }) => field.startsWith(entry));
+  const warnings = (source?.warnings ?? found.problems ?? []).filter(({ field }) => field.startsWith(entry));
   return [
     { text: headline, style: 'bold' },
     ...rewriteLines(outcome, request),

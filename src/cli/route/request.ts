@@ -1,5 +1,6 @@
-// Parses the request that `braid route` is asked about from its arguments.
+// Parses the request that `braid route` or `braid why` is asked about from the arguments.
 import { isIP } from 'node:net';
+import type { Command } from 'commander';
 import { quote } from '../../group/problems.ts';
 import type { Request } from '../../routing/request.ts';
 import { InputError } from '../input/error.ts';
@@ -9,6 +10,15 @@ export interface RequestOptions {
   header?: string[];
   sourceIp?: string;
 }
+
+/** Adds the URL, and the flags that say more of the request. */
+export const withRequestOptions = (command: Command): Command =>
+  command
+    .argument('<url>', 'the URL of the request; the scheme may be left out')
+    .option('-g, --group <name>', 'the group to ask, where several serve the host')
+    .option('-X, --method <method>', 'the method of the request', 'GET')
+    .option('-H, --header <header>', '"Name: value"; may be repeated', (one, all?: string[]) => [...(all ?? []), one])
+    .option('--source-ip <address>', "the client's address");
 
 const TOKEN = /^[-!#$%&'*+.^`|~\w]+$/;
 

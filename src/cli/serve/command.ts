@@ -76,7 +76,11 @@ export function serveCommand(): Command {
       repeated(dnsLabel(63)),
     )
     .option('--kubeconfig <file>', "default: $KUBECONFIG, ~/.kube/config, then the Pod's service account")
-    .option('--bind <address>', 'the address to listen on', matching(/^[-\w.:%]+$/, 'an address'), '0.0.0.0')
+    .option(
+      '--bind <address>',
+      'the address to listen on; default: all, of IPv4 and IPv6',
+      matching(/^[-\w.:%]+$/, 'an address'),
+    )
     .option('--port <port>', 'the TLS port of the webhooks', portNumber, 9443)
     .option('--health-port <port>', 'the plain port of /healthz, /readyz and /metrics', portNumber, 8080)
     .option(

@@ -1,5 +1,6 @@
 // The action of `braid serve`: turns the flags into a running replica, and stops it on SIGTERM.
 import { readFileSync } from 'node:fs';
+import { networkInterfaces } from 'node:os';
 import type { Command } from 'commander';
 import pino from 'pino';
 import { checkPair, mountedCertificates } from '../../admission/certificates/files.ts';
@@ -9,6 +10,7 @@ import { Connection } from '../../kube/connection.ts';
 import { messageOf } from '../../kube/errors.ts';
 import { createMetrics } from '../../metrics/metrics.ts';
 import { loadTargets } from '../../registry.ts';
+import { everyAddress } from './bind.ts';
 import { startReplica } from './replica.ts';
 
 /** How long stopping may take. Kubernetes gives a Pod 30 seconds by default. */
@@ -23,7 +25,7 @@ export interface Flags {
   class: string[];
   watchNamespace?: string[];
   kubeconfig?: string;
-  bind: string;
+  bind?: string;
   port: number;
   healthPort: number;
   tlsCert?: string;
@@ -61,7 +63,7 @@ async function certificateFiles({ role, tlsCert, tlsKey }: Flags, command: Comma
 
 /** Runs until `stopSignal` resolves, to the name of a signal. */
 export async function serve(flags: Flags, command: Command, stopSignal: Promise<string>): Promise<void> {
-  const { role, clusterName, instance, namespace, bind, healthPort } = flags;
+  const { role, clusterName, instance, namespace, bind = everyAddress(networkInterfaces()), healthPort } = flags;
   const port = role === 'controller' ? undefined : flags.port;
   if (port === healthPort) command.error('error: --port and --health-port must differ');
   const files = await certificateFiles(flags, command);

@@ -10,6 +10,7 @@ import { groupVerdict } from '../../core/verdict/group-verdict.ts';
 import { verdict } from '../../core/verdict/verdict.ts';
 import { readyOf } from '../../group/group.ts';
 import { listOf, quote } from '../../group/problems.ts';
+import type { GroupStatus } from '../../group/status.ts';
 import type { Ingress } from '../../kube/ingress.ts';
 import { profileOf } from '../../registry.ts';
 import { describeMatch } from '../../routing/match.ts';
@@ -69,7 +70,8 @@ function groupReport(cluster: Cluster<Ingress>, groupIndex: GroupIndex, only: st
       ...groupVerdict({ group, stored: group, groups: cluster.groups(), profileOf }).warnings,
       ...(only === undefined ? unusedReservations(cluster, groupIndex.policy).map(unusedReservation) : []),
     ],
-    problems: fragments.map(problemsOf).filter(({ problems }) => problems.length > 0),
+    controllerWarnings: status?.controllerWarnings ?? [],
+    problems: fragments.map((fragment) => problemsOf(fragment, status)).filter(({ problems }) => problems.length > 0),
     ...judgeAgain(cluster, merged, fragments),
     /** What an upgrade will change. It is absent once this release serves the group. */
     upgrade: upgradeChanges(group, merged, fragments),
@@ -121,10 +123,17 @@ export interface Finding {
   closed?: string[];
 }
 
-/** The merge's problems, then those that only the target knows, which the aggregator has written on the fragment. */
-function problemsOf({ object, ref: { namespace, name }, problems }: StoredFragment): Finding {
+/** The merge's problems, then those that only the target knows, which the aggregator has written on the fragment or, for a shadowed one, on the group. */
+export function problemsOf(
+  { key, object, shadowed, ref: { namespace, name }, problems }: StoredFragment,
+  status: GroupStatus | undefined,
+): Finding {
   const known = new Set(problems.map(({ field, code }) => `${field} ${code}`));
-  const reported = reportedProblems(object).filter(({ field, code }) => !known.has(`${field} ${code}`));
+  const ofShadowed = (status?.shadowed?.problems ?? []).filter(({ fragment }) => fragment === key);
+  const written = shadowed
+    ? ofShadowed.map(({ code, field, message }) => ({ code, field, message }))
+    : reportedProblems(object);
+  const reported = written.filter(({ field, code }) => !known.has(`${field} ${code}`));
   return { namespace, name, problems: [...problems, ...reported] };
 }
 

@@ -176,6 +176,10 @@ function groupLines(group: GroupReport, maxItems: number): Line[] {
   const unjudged = `${pluralize(group.unjudged, 'more fragment')} not judged, in namespaces with ${MAX_REFUSED_IN_NAMESPACE} refusals already.`;
   return [
     ...heading(group, maxItems),
+    ...section(
+      '  Warnings of the other controller',
+      group.controllerWarnings.flatMap(({ reason, message }) => wrapped('    ', `${reason}: ${message}`, 'yellow')),
+    ),
     ...section('  Routes', tree(group.hosts, maxItems)),
     ...section('  Kept for a while', keptLines(group, maxItems)),
     ...section('  Quota (routes)', [

@@ -2,7 +2,7 @@
 // compare the candidates with each other, and record the result in them.
 import type { Code, Problem } from '../../group/problems.ts';
 import { isOnPort, portsOverlap } from '../../routing/listeners.ts';
-import { keyOf, type Route } from '../../routing/route.ts';
+import { keyOf, type Route, type RouteClaim } from '../../routing/route.ts';
 import { type Fragment, olderFirst } from '../fragment.ts';
 import { isEvicted, onlyWarns, type Policy, violationsOf } from '../policy.ts';
 import type { RouteOwner } from './definition.ts';
@@ -24,6 +24,8 @@ export interface Candidate {
   chosen?: Route;
   /** The problem that keeps the route from being served. */
   leftOut?: Problem;
+  /** For a route that policy does not allow: the route of another namespace that has its requests now. */
+  servedInstead?: RouteClaim;
   /** Set if the route is to take over from another namespace's, and stands by until its backends are healthy. */
   awaitsBackends?: true;
   /** Set if the route is excused from a guard that the group requires. */

@@ -33,7 +33,10 @@ function giveWay(old: Candidate, arriving: Route, { profile }: Policy): void {
     .filter(({ port, redirectTo }) => redirectTo === undefined && !isOnPort(arriving.ports, port))
     .map(({ port }) => port);
   if (remaining.length > 0) old.route = { ...old.route, ports: remaining.toSorted((a, b) => a - b) };
-  else old.leftOut ??= old.problems[0];
+  else {
+    old.leftOut ??= old.problems[0];
+    old.servedInstead = arriving;
+  }
 }
 
 /** What only a running aggregator knows of backends. */

@@ -1,6 +1,14 @@
 // Merges a group's fragments into one definition. The result also has each fragment's problems, and the figures for the
 // group's status.
-import { dedupeProblems, printable, type Problem, shorten, withNotServedNote } from '../../group/problems.ts';
+import type { Group } from '../../group/group.ts';
+import {
+  type Code,
+  dedupeProblems,
+  printable,
+  type Problem,
+  shorten,
+  withNotServedNote,
+} from '../../group/problems.ts';
 import type { GroupStatus } from '../../group/status.ts';
 import { ownedRouteId, routeId } from '../../routing/digest.ts';
 import { describeMatch } from '../../routing/match.ts';
@@ -9,6 +17,7 @@ import { keyOf, type Route, UNAVAILABLE } from '../../routing/route.ts';
 import type { Cluster } from '../cluster.ts';
 import { type Fragment, showsAddressOf } from '../fragment.ts';
 import { leftOutId } from '../group-index.ts';
+import { describeGroup } from '../messages.ts';
 import { Multimap } from '../multimap.ts';
 import type { Policy } from '../policy.ts';
 import { capacityOf, isCapacityResource, quotaOf } from '../quota.ts';
@@ -74,7 +83,22 @@ function stateOf({ inexpressible }: Fragment, candidates: Candidate[]): Fragment
   return candidates.every(({ route, chosen }) => chosen ?? route.isCopy) ? 'Served' : 'Standby';
 }
 
-function mergedFragment(fragment: Fragment, candidates: Candidate[], hostProblems: Problem[] = []): MergedFragment {
+/** The problems that leave a served route where it is, unless the group's `enforcement` is `Evict`. */
+const EVICTING_CODES = new Set<Code>(['Reserved', 'HostNotAllowed', 'GuardRequired', 'QuotaExceeded', 'HostTaken']);
+
+/** Says what keeps a route off the load balancer, where its problem does not. */
+function evictionNote(group: Group, { code }: Problem, { servedInstead }: Candidate): string | undefined {
+  if (servedInstead) return `Ingress ${keyOf(servedInstead)} has its requests`;
+  const isEvicted = group.spec.enforcement === 'Evict' && EVICTING_CODES.has(code);
+  return isEvicted ? `${describeGroup(group)} evicts such routes (spec.enforcement is Evict)` : undefined;
+}
+
+function mergedFragment(
+  group: Group,
+  fragment: Fragment,
+  candidates: Candidate[],
+  hostProblems: Problem[] = [],
+): MergedFragment {
   const problems = [
     ...(fragment.excluded ? [fragment.excluded] : []),
     ...fragment.problems,
@@ -82,8 +106,11 @@ function mergedFragment(fragment: Fragment, candidates: Candidate[], hostProblem
     ...candidates.flatMap((candidate) => candidate.problems),
     ...fragment.warnings.filter(({ code }) => code === 'MissingService'),
   ];
-  const fatal = new Set(candidates.map(({ leftOut }) => leftOut));
-  const shown = problems.map((each) => (fatal.has(each) ? withNotServedNote(each) : each));
+  const leftOutBy = new Map(candidates.map((candidate) => [candidate.leftOut, candidate]));
+  const shown = problems.map((each) => {
+    const candidate = leftOutBy.get(each);
+    return candidate ? withNotServedNote(each, evictionNote(group, each, candidate)) : each;
+  });
   const serving = candidates.some(({ leftOut }) => !leftOut);
   const { key, ref, routes, isShadowed } = fragment;
   return {
@@ -188,7 +215,9 @@ export function merge(cluster: Cluster, name: string, served: RouteOwners, facts
       routes: [...chosen, ...closures.routes, ...probes, ...kept.routes].toSorted(compareRoutes),
       published,
     },
-    fragments: Array.from(byFragment, ([fragment, own]) => mergedFragment(fragment, own, hostProblems.get(fragment))),
+    fragments: Array.from(byFragment, ([fragment, own]) =>
+      mergedFragment(group, fragment, own, hostProblems.get(fragment)),
+    ),
     candidates,
     kept,
     isProvisional: closures.isProvisional || probes.some(({ key }) => backends?.healthyProbes.has(key)),

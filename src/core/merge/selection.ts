@@ -73,6 +73,7 @@ export function select(
   function checkConflicts(candidate: Candidate): void {
     const conflict = finderFor(candidate).conflict(candidate.route);
     if (!conflict) return;
+    if (candidate.problems.length > 0 && !candidate.served) candidate.servedInstead = conflict.holder;
     const found = reportConflict(candidate, conflict);
     hasLostConsent ||= candidate.served && conflict.code === 'PathOverlap';
     if (isSameRoute(conflict.holder, candidate.route) || !isTolerated(candidate, found)) {

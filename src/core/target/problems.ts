@@ -1,5 +1,6 @@
 // What a tenant reads when a target finds a problem that admission could not see.
 import { quote, shorten } from '../../group/problems.ts';
+import type { Backend } from '../../routing/route.ts';
 import type { Report } from './report.ts';
 
 type RouteRef = Parameters<Report['addProblem']>[0];
@@ -27,12 +28,18 @@ export function reportMissingSecret(
 }
 
 /** `seen` says what there is instead: "it has no ready endpoint". */
-export const reportUnhealthy = (report: Report, route: RouteRef, service: string, seen: string): void =>
+export const reportUnhealthy = (report: Report, route: RouteRef, backend: Backend, seen: string): void =>
   report.addProblem(
     route,
     'TargetsUnhealthy',
-    `Service ${quote(service)} has had no healthy target for ten minutes (${shorten(seen, 300)}), and Braid has stopped waiting for one. Check its pods, and the health check's path and success codes.`,
+    `Service ${quote(backend.service)} has no healthy target (${shorten(seen, 300)}). ${healthCheckAdvice(backend)}`,
   );
+
+/** Says what the health check asks of a backend's pods. */
+export function healthCheckAdvice({ settings: { healthCheck, targetType }, targetPort, nodePort }: Backend): string {
+  const { protocol, path, successCodes, port = targetType === 'instance' ? nodePort : targetPort } = healthCheck;
+  return `Its health check wants ${successCodes} from ${protocol} ${path} on port ${port}. Check its pods and the Service's targetPort, or set the annotations healthcheck-path and success-codes.`;
+}
 
 export function reportNoRoomForTargets(
   report: Report,

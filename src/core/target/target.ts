@@ -57,6 +57,7 @@ export interface Outcome {
   /** What somebody else had changed on the load balancer, and this apply put back. One sentence for each thing. */
   drift?: string[];
   shared?: GroupStatus['shared'];
+  controllerWarnings?: GroupStatus['controllerWarnings'];
   /** If set, something is under way, and the group should be reconciled again after this many milliseconds. */
   recheckMs?: number;
 }
@@ -81,6 +82,8 @@ export interface Target {
   observe(group: Group, options: { resync: boolean; isAwaited?: () => boolean }): Promise<Observation>;
   /** Brings the endpoints behind the last applied definition up to date. It may run while an apply does. */
   syncEndpoints(group: Group): Promise<void>;
+  /** The fields of the group's status that the target knows even after a failed reconcile. */
+  statusOf?(group: Group): Pick<GroupStatus, 'aws'>;
   /**
    * Deletes all that this install made for the group. Gives false if that is not finished, and is then called again
    * soon.

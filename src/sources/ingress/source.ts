@@ -10,7 +10,7 @@ import { cachedIngressSchema, cachedServiceSchema } from './cached.ts';
 import { groupLabelFor, membership, namedGroup, solverHost } from './membership.ts';
 import { readFragment } from './read.ts';
 import { fingerprintOf, stateOf } from './state.ts';
-import { addressesOf, statusWrite } from './status.ts';
+import { addressesOf, showsProblem, statusWrite } from './status.ts';
 import { writtenRoutes } from './written-routes.ts';
 
 const matchesOf = (ingress: Ingress): string[] => [
@@ -45,5 +45,6 @@ export const ingressSource: Source<Ingress> = {
   addresses: addressesOf,
   state: stateOf,
   fingerprint: fingerprintOf,
+  showsProblem,
   statusWrite,
 };

@@ -1,7 +1,7 @@
 // What Braid writes to an Ingress: its address, its group label, and the annotations with its problems and its state.
 import type { FragmentStatus, StatusWrite } from '../../core/source.ts';
 import { GROUP_LABEL, PROBLEM_ANNOTATION, STATE_ANNOTATION } from '../../group/keys.ts';
-import { formatProblem, type Problem, shorten } from '../../group/problems.ts';
+import { type Code, formatProblem, type Problem, shorten } from '../../group/problems.ts';
 import type { Ingress } from '../../kube/ingress.ts';
 import { stateOf, stateValue } from './state.ts';
 
@@ -11,6 +11,9 @@ const LONGEST_LINE = 1000;
 
 export const addressesOf = ({ status }: Ingress): string[] =>
   (status?.loadBalancer?.ingress ?? []).map(({ hostname, ip }) => hostname ?? ip ?? '');
+
+export const showsProblem = ({ metadata }: Ingress, code: Code): boolean =>
+  metadata.annotations[PROBLEM_ANNOTATION]?.includes(`: ${code}: `) ?? false;
 
 function addressesPatch({ status }: Ingress, address: FragmentStatus['address']) {
   const shown = status?.loadBalancer?.ingress ?? [];

@@ -1,34 +1,37 @@
 // Reconciles one group's ALB, by running its parts in order: the load balancer, the target groups, the rules, and the
 // rest.
 import type { Definition, RouteOwners } from '../../core/merge/definition.ts';
-import type { Group } from '../../group/group.ts';
 import { Report } from '../../core/target/report.ts';
 import type { Outcome } from '../../core/target/target.ts';
+import type { Group } from '../../group/group.ts';
+import type { GroupStatus } from '../../group/status.ts';
 import { Accelerators } from './accelerator/accelerators.io.ts';
 import { EmptyBackendFilter } from './accelerator/empty-backends.io.ts';
 import { TargetAccess } from './access/access.io.ts';
 import { NoAnswerError } from './aws/errors.ts';
 import { Backends } from './backends/backends.io.ts';
+import type { AwaitsGate } from './backends/targets.ts';
 import { Balancer } from './balancer/balancer.io.ts';
 import type { Context, RefreshMode } from './context.io.ts';
-import type { AwaitsGate } from './backends/targets.ts';
 import { STUCK_MS } from './delays.ts';
-import type { Scope } from './ownership-tags.ts';
 import { reportMissingListeners } from './missing-listeners.ts';
-import { targetPortsOf } from './targets-in-use.ts';
+import { holderOf, type Scope } from './ownership-tags.ts';
 import { Rules } from './rules/rules.io.ts';
-import { SharedRules } from './shared/rules.io.ts';
 import { albSettingsOf } from './settings.ts';
+import { SharedRules } from './shared/rules.io.ts';
+import { targetPortsOf } from './targets-in-use.ts';
 
 /** AWS states no bound on how long its reads lag behind its writes. Resyncs find what takes longer than this. */
 const SETTLE_MS = 10_000;
 
 export interface AlbOptions {
-  /** Needed only when tagged subnets are in more than one VPC. */
+  /** The cluster's VPC. By default it is that of the nodes. */
   vpcId?: string;
   /** False leaves the security groups of nodes and pods to the operator. */
   manageTargetAccess?: boolean;
   awaitsGate?: AwaitsGate;
+  /** Replaces the pause between the reads that confirm an outage. */
+  outagePauseMs?: number;
 }
 
 /**
@@ -51,9 +54,9 @@ export class Alb {
   /** When to read AWS once more. A read just after a failure may not show the last writes yet. */
   #confirmAt = Infinity;
 
-  constructor(context: Context, { vpcId, awaitsGate, manageTargetAccess = true }: AlbOptions) {
+  constructor(context: Context, { vpcId, awaitsGate, outagePauseMs, manageTargetAccess = true }: AlbOptions) {
     this.scope = context.scope;
-    this.backends = new Backends(context, { awaitsGate });
+    this.backends = new Backends(context, { awaitsGate, outagePauseMs });
     this.#context = context;
     this.#balancer = new Balancer(context, vpcId);
     this.#rules = new Rules(context);
@@ -100,6 +103,24 @@ export class Alb {
   /** False while the ALB may belong to another cluster that has this cluster's name. */
   get mayWrite(): boolean {
     return this.#balancer.mayWrite;
+  }
+
+  /** What the commands need to find this ALB, and to tell what Braid may do in AWS. Waits for no call. */
+  awsStatus(): GroupStatus['aws'] {
+    const { aws, clusterAws, account, scope, now, wake, signal } = this.#context;
+    const found = account.identity.get(aws, now(), () => signal.aborted || wake(scope.group));
+    const denied = [...new Set([...aws.deniedActions(), ...clusterAws.deniedActions()])];
+    const { vpcId, subnets } = this.#balancer.loadBalancer ?? {};
+    return (
+      found && {
+        ...found,
+        holder: holderOf(scope),
+        loadBalancer: scope.loadBalancer,
+        vpcId,
+        subnets: subnets?.toSorted(),
+        denied,
+      }
+    );
   }
 
   get #activeRules(): Rules | SharedRules {

@@ -2,7 +2,9 @@
 import type { Logger } from 'pino';
 import type { TargetDeps } from '../../core/target/target.ts';
 import type { AwsClient } from './aws/client.io.ts';
+import type { CallerIdentity } from './aws/identity.io.ts';
 import type { TargetGroupLister } from './backends/target-group-lister.io.ts';
+import type { VpcRanges } from './backends/vpc-ranges.io.ts';
 import type { CertificateCache } from './balancer/certificate-cache.io.ts';
 import type { Scope } from './ownership-tags.ts';
 
@@ -14,8 +16,15 @@ export interface Context extends TargetDeps {
   /** Set if `aws` is reached by assuming a role. With no `clusterVpcId`, the cluster is in the load balancer's VPC. */
   role?: { arn: string; account: string; clusterVpcId?: string };
   /** The caches that all groups with the same credentials share. */
-  account: { targetGroups: TargetGroupLister; certificates: CertificateCache };
+  account: {
+    targetGroups: TargetGroupLister;
+    certificates: CertificateCache;
+    vpcRanges: VpcRanges;
+    identity: CallerIdentity;
+  };
   scope: Scope;
+  /** The name in the `kubernetes.io/cluster/` tags that EKS and its tools put on subnets and security groups. */
+  eksCluster: string;
   /**
    * Returns the uid of the kube-system namespace, which tells apart two clusters of one name. Nothing is written while
    * it returns undefined. `braid evict` acts for another cluster and leaves this out, so that the name alone counts.

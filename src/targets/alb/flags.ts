@@ -7,8 +7,13 @@ const RATE_ERROR = 'Expected a whole number from 5 to 1000000.';
 export const ALB_FLAGS: TargetFlag[] = [
   {
     syntax: '--vpc-id <id>',
-    description: 'the VPC of the load balancers',
+    description: "the cluster's VPC; default: that of its nodes",
     argument: z.string().regex(/^vpc-[0-9a-f]+$/, 'Expected an id such as vpc-0a1b2c3d.'),
+  },
+  {
+    syntax: '--eks-cluster-name <name>',
+    description: 'the name in the kubernetes.io/cluster/ tags of subnets and security groups; default: --cluster-name',
+    argument: z.string().regex(/^[A-Za-z0-9][-\w.]{0,99}$/, 'Expected the name of an EKS cluster.'),
   },
   {
     syntax: '--no-target-access',
@@ -27,4 +32,9 @@ export const ALB_FLAGS: TargetFlag[] = [
 ];
 
 /** Picks the values of those flags out of all the parsed flags. */
-export const albFlagValues = z.object({ vpcId: z.string().optional(), targetAccess: z.boolean(), awsRate: z.number() });
+export const albFlagValues = z.object({
+  vpcId: z.string().optional(),
+  eksClusterName: z.string().optional(),
+  targetAccess: z.boolean(),
+  awsRate: z.number(),
+});

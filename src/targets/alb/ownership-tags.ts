@@ -3,9 +3,10 @@
 //
 // A resource has one holder tag for each install that uses it, with the key `ingressbraid.io/holder/CLUSTER/INSTANCE`.
 // Only a shared ALB's resources have several holders.
-import { digest, routeId } from '../../routing/digest.ts';
-import { type Backend, type Route, keyOf } from '../../routing/route.ts';
 import type { Owner } from '../../core/target/target.ts';
+import { listOf } from '../../group/problems.ts';
+import { digest, routeId } from '../../routing/digest.ts';
+import { type Backend, keyOf, type Route } from '../../routing/route.ts';
 import type { AlbGroup } from './settings.ts';
 
 export type Tags = Record<string, string>;
@@ -56,12 +57,20 @@ export const targetGroupName = (scope: Scope, vpcId: string, backend: Backend): 
 
 export const clusterTag = (cluster: string): string => `kubernetes.io/cluster/${cluster}`;
 
-/** The tags of a resource that several installs may hold: a listener, a rule or a security-group rule. */
+/** Advice for resources that are tagged only for other clusters, or '' if none is. The text ends with no full stop. */
+export function otherClustersHint(eksCluster: string, tagSets: Tags[]): string {
+  const keys = tagSets.flatMap((tags) => (clusterTag(eksCluster) in tags ? [] : Object.keys(tags)));
+  const names = keys.filter((key) => key.startsWith(clusterTag(''))).map((key) => key.slice(clusterTag('').length));
+  if (names.length === 0) return '';
+  return `Some are tagged for the cluster ${listOf([...new Set(names)].toSorted())}: if that is this one's name in EKS, give it with --eks-cluster-name`;
+}
+
+/** The tags of a resource that several installs may hold: a listener, a rule or a security-group rule. A security group has them too. */
 export const holderTags = (scope: Scope): Tags => ({ [GROUP_TAG]: scope.group, [ownHolderKey(scope)]: HOLDER_VALUE });
 
 /**
- * The tags of a load balancer, a target group or a security group. The cluster tag shows whose they are if they outlive
- * the cluster.
+ * The tags of a load balancer or a target group. The cluster tag shows whose they are if they outlive the cluster.
+ * The load balancer's security group must not have it: Karpenter selects the security groups of new nodes by that tag.
  */
 export const resourceTags = (scope: Scope): Tags => ({ ...holderTags(scope), [clusterTag(scope.cluster)]: 'owned' });
 

@@ -110,6 +110,13 @@ export const albSettings = withRules(
       .max(100)
       .optional()
       .describe('ARNs for the HTTPS listeners; the first is the default. Others are found in ACM by host.'),
+    certificateTypes: z
+      .array(z.enum(['AMAZON_ISSUED', 'IMPORTED', 'PRIVATE']))
+      .max(3)
+      .optional()
+      .describe(
+        'The types of ACM certificate that may be found by host, best first. By default all three, in this order.',
+      ),
     sslPolicy: z.string().max(128).optional().describe('The TLS policy of the HTTPS listeners.'),
     inboundCidrs: z
       .array(cidr)

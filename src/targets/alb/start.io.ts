@@ -8,7 +8,7 @@ import { createAlbTarget } from './target.io.ts';
 export function startAlbTarget(context: TargetContext): Target {
   const { client, cluster, namespaces, log, signal } = context;
   const { instance } = context.install;
-  const { vpcId, targetAccess, awsRate } = albFlagValues.parse(context.flags);
+  const { vpcId, eksClusterName, targetAccess, awsRate } = albFlagValues.parse(context.flags);
   const gates = new Gates({ client, cluster, instance, namespaces, log, changed: context.endpointsChanged });
   const target = createAlbTarget({
     ...context,
@@ -17,6 +17,7 @@ export function startAlbTarget(context: TargetContext): Target {
     awaitsGate: (namespace, pod) => gates.awaitsGate(namespace, pod),
     manageTargetAccess: targetAccess,
     vpcId,
+    eksClusterName,
     clientConfig: { rate: awsRate / 100, onCall: context.metrics?.awsCalled },
   });
   const gatedPodsListed = gates.listPods(signal);

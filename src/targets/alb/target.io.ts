@@ -1,22 +1,26 @@
 // Implements the core's `Target` for ALBs, with one `Alb` for each group, for as long as this replica leads.
 import type { Logger } from 'pino';
+import type { Owner, Target, TargetDeps } from '../../core/target/target.ts';
 import type { Group } from '../../group/group.ts';
-import type { Owner, TargetDeps, Target } from '../../core/target/target.ts';
 import { Alb, type AlbOptions } from './alb.io.ts';
 import { accountOf, createAccounts } from './aws/accounts.io.ts';
-import type { ClientConfig, AwsClient } from './aws/client.io.ts';
+import type { AwsClient, ClientConfig } from './aws/client.io.ts';
+import { CallerIdentity } from './aws/identity.io.ts';
 import { TargetGroupLister } from './backends/target-group-lister.io.ts';
+import { VpcRanges } from './backends/vpc-ranges.io.ts';
 import { CertificateCache } from './balancer/certificate-cache.io.ts';
+import type { NotReadyReason } from './balancer/not-ready-reason.ts';
 import type { Context } from './context.io.ts';
 import type { PodTargets } from './gates/gates.io.ts';
 import type { PodTarget } from './gates/state.ts';
-import type { NotReadyReason } from './balancer/not-ready-reason.ts';
 import { fitsInTags, scopeOf } from './ownership-tags.ts';
-import { podTargetsOf } from './targets-in-use.ts';
 import { albSettingsOf } from './settings.ts';
+import { podTargetsOf } from './targets-in-use.ts';
 
 export interface AlbTargetOptions extends TargetDeps, AlbOptions {
   owner: Owner;
+  /** The cluster's name in EKS, if that differs from `owner.cluster`. */
+  eksClusterName?: string;
   /** Returns the uid that tells this cluster from another of the same name. */
   clusterId?: () => string | undefined;
   log: Logger;
@@ -65,10 +69,22 @@ export function createAlbTarget(options: AlbTargetOptions): Target & PodTargets 
     const account = accounts.get(arn) ?? {
       targetGroups: new TargetGroupLister(),
       certificates: new CertificateCache(),
+      vpcRanges: new VpcRanges(),
+      identity: new CallerIdentity(),
     };
     accounts.set(arn, account);
     const clusterAws = role ? withWriteGuard(clientFor(log), mayWrite) : aws;
-    const context = { ...options, scope, log, now, aws, role, account, clusterAws };
+    const context = {
+      ...options,
+      scope,
+      eksCluster: options.eksClusterName ?? owner.cluster,
+      log,
+      now,
+      aws,
+      role,
+      account,
+      clusterAws,
+    };
     const alb = new Alb(context, role ? { ...options, vpcId: undefined } : options);
     roleArns.set(alb, arn);
     albs.set(scope.group, alb);
@@ -88,6 +104,8 @@ export function createAlbTarget(options: AlbTargetOptions): Target & PodTargets 
 
     syncEndpoints: async (group) => albs.get(group.metadata.name)?.syncEndpoints(),
 
+    statusOf: ({ metadata }) => ({ aws: albs.get(metadata.name)?.awsStatus() }),
+
     podTargets() {
       const byPod = new Map<string, PodTarget[]>();
       for (const [group, { backends }] of albs) {
@@ -97,7 +115,8 @@ export function createAlbTarget(options: AlbTargetOptions): Target & PodTargets 
       return byPod;
     },
 
-    healthOf: async ({ group, targetGroup }) => (await albs.get(group)?.backends.healthOf(targetGroup)) ?? new Map(),
+    healthOf: async ({ group, targetGroup }) =>
+      (await albs.get(group)?.backends.checkedTargets(targetGroup)) ?? new Map(),
 
     async remove(group) {
       if (!fitsInTags(owner)) return true;

@@ -1,16 +1,19 @@
 // Keeps a group's bridge Services, and copies each tenant Service's EndpointSlices to its bridge. bridges.ts says what
 // a bridge is.
 import PQueue from 'p-queue';
-import { ENDPOINT_SLICES, SERVICES } from '../../kube/resources.ts';
-import { type EndpointSlice, SERVICE_NAME_LABEL } from '../../kube/objects.ts';
-import type { Backend } from '../../routing/route.ts';
+import type { ServicePort } from '../../core/endpoints.ts';
 import type { TargetDeps } from '../../core/target/target.ts';
-import { type Manifest, SOURCE_ANNOTATION } from './manifests.ts';
+import { type EndpointSlice, SERVICE_NAME_LABEL } from '../../kube/objects.ts';
+import { ENDPOINT_SLICES, SERVICES } from '../../kube/resources.ts';
+import type { Backend } from '../../routing/route.ts';
 import { bridgeSlices } from './bridges.ts';
-import { type OutputContext, ObjectCache } from './object-cache.io.ts';
+import { type Manifest, SOURCE_ANNOTATION } from './manifests.ts';
+import { ObjectCache, type OutputContext } from './object-cache.io.ts';
+import { catchRefusal } from './refusals.io.ts';
+import { NO_RETENTION, retainedBridges } from './unused-bridges.ts';
 
 interface FollowedBackend {
-  backend: Backend;
+  backend: ServicePort;
   /** The source slices as they were last copied. Absent while a copy is under way, and after one has failed. */
   copied?: EndpointSlice[];
 }
@@ -45,7 +48,10 @@ export class Bridges {
   async put(service: Manifest, backend?: Backend): Promise<void> {
     const { name } = service.metadata;
     await this.#services.put(service);
-    if (!backend) return;
+    if (backend) await this.#follow(name, backend);
+  }
+
+  async #follow(name: string, backend: ServicePort): Promise<void> {
     if (this.#followed.get(name)?.backend.portName !== backend.portName) this.#followed.set(name, { backend });
     if (this.#isBehind(name)) await this.#copy(name);
   }
@@ -72,15 +78,26 @@ export class Bridges {
   }
 
   /**
-   * Deletes the Services and placeholder slices that are not in `names`. Call it once the Ingress no longer names them.
+   * Deletes the Services and placeholder slices that are not `needed`, apart from the bridges that are retained. Call it once
+   * the Ingress no longer names them. Returns the time until the next retained bridge is due, if there is one.
    */
-  async keepOnly(names: ReadonlySet<string>): Promise<void> {
+  async keepOnly(needed: ReadonlySet<string>, retention = NO_RETENTION): Promise<number | undefined> {
+    const unused = [...(await this.#services.all())].flatMap(([name, service]) => (needed.has(name) ? [] : [service]));
+    const retained = retainedBridges(unused, retention, Date.now());
+    const names = new Set(needed);
+    for (const { name, source, stamped } of retained) {
+      // A bridge whose annotation the cluster refuses could not be timed, so it goes.
+      if (stamped && (await catchRefusal(this.#services.put(stamped)))) continue;
+      await catchRefusal(this.#follow(name, source));
+      names.add(name);
+    }
     await this.#writeQueue.add(async () => {
       for (const name of this.#followed.keys()) if (!names.has(name)) this.#followed.delete(name);
       for (const name of this.#placeholders) if (!names.has(name)) this.#placeholders.delete(name);
       await this.#services.prune(({ name }) => names.has(name));
       await this.#slices.prune(({ name, labels }) => names.has(name) || this.#isCopy(name, labels));
     });
+    return retained.at(-1)?.leftMs;
   }
 
   /** The name of a copied slice begins with that of its bridge. */

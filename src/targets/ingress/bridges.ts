@@ -1,18 +1,18 @@
 // Builds the manifests of bridges. An Ingress can name only Services of its own namespace. So for each tenant Service,
 // Braid makes a bridge: a Service with no selector in the output namespace, with copies of the tenant's EndpointSlices.
 import { carriedToBridge } from '../../annotations/controllers/traefik.ts';
-import { type EndpointSlice, SERVICE_NAME_LABEL, type Service } from '../../kube/objects.ts';
+import { type EndpointSlice, type Service, SERVICE_NAME_LABEL } from '../../kube/objects.ts';
 import { digest } from '../../routing/digest.ts';
 import type { Backend } from '../../routing/route.ts';
 import type { ControllerNeeds, ServiceTemplate } from './controller-needs.ts';
-import { type Manifest, SOURCE_ANNOTATION, type Scope, copyName } from './manifests.ts';
+import { copyName, type Manifest, type Scope, SOURCE_ANNOTATION } from './manifests.ts';
 import type { IngressBackend } from './path-entry.ts';
 
 const UNAVAILABLE_PORT = 80;
 export const UNAVAILABLE_PORT_NAME = 'http';
 
 export const needsBridge = (scope: Scope, backend: Backend): boolean => backend.namespace !== scope.namespace;
-const bridgeName = (scope: Scope, { namespace, service, port }: Backend, variant?: string): string =>
+export const bridgeName = (scope: Scope, { namespace, service, port }: Backend, variant?: string): string =>
   copyName(scope, `${namespace}/${service}:${port}${variant ? ` ${variant}` : ''}`);
 export const unavailableName = (scope: Scope): string => copyName(scope, 'unavailable');
 
@@ -21,9 +21,9 @@ export function bridgeService(
   scope: Scope,
   backend: Backend,
   source: Service | undefined,
-  { type, annotations, variant }: ServiceTemplate,
+  { type, annotations, variant, targetPort }: ServiceTemplate,
 ): Manifest {
-  const { namespace, service, port, portName, targetPort } = backend;
+  const { namespace, service, port, portName } = backend;
   const appProtocol = source?.spec.ports.find(({ name }) => name === portName)?.appProtocol;
   const externalName = source?.spec.type === 'ExternalName' ? source.spec.externalName : undefined;
   return {
@@ -37,7 +37,15 @@ export function bridgeService(
     },
     spec: {
       ...(externalName ? { type: 'ExternalName', externalName } : { type }),
-      ports: [{ name: portName || undefined, port, protocol: 'TCP', appProtocol, targetPort }],
+      ports: [
+        {
+          name: portName || undefined,
+          port,
+          protocol: 'TCP',
+          appProtocol,
+          targetPort: targetPort ?? backend.targetPort,
+        },
+      ],
     },
   };
 }
@@ -46,9 +54,9 @@ export function bridgeService(
  * The Service that closed routes lead to. It has no ready endpoint, so their requests get a 503 and never a wider
  * route.
  */
-export const unavailableService = (scope: Scope, { type, annotations }: ServiceTemplate): Manifest => ({
+export const unavailableService = (scope: Scope, { type, annotations, targetPort }: ServiceTemplate): Manifest => ({
   metadata: { name: unavailableName(scope), annotations },
-  spec: { type, ports: [{ name: UNAVAILABLE_PORT_NAME, port: UNAVAILABLE_PORT, protocol: 'TCP' }] },
+  spec: { type, ports: [{ name: UNAVAILABLE_PORT_NAME, port: UNAVAILABLE_PORT, protocol: 'TCP', targetPort }] },
 });
 
 /**
@@ -85,7 +93,11 @@ export const placeholderSlice = (scope: Scope, service: string, portName: string
  * Copies each of the source's slices that has the port. They are not joined, since a named port may have another number
  * in each.
  */
-export const bridgeSlices = (bridge: string, { portName }: Backend, sources: EndpointSlice[]): Manifest[] =>
+export const bridgeSlices = (
+  bridge: string,
+  { portName }: Pick<Backend, 'portName'>,
+  sources: EndpointSlice[],
+): Manifest[] =>
   sources.flatMap(({ metadata, addressType, ports, endpoints }) => {
     const port = ports.find(({ name }) => name === portName);
     if (!port?.port) return [];

@@ -1,43 +1,60 @@
 // Chooses the TLS certificate for each host of the merged Ingress, and plans the copies of tenants' Secrets.
-import { X509Certificate, createPrivateKey } from 'node:crypto';
+import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { Multimap } from '../../core/multimap.ts';
-import type { Secret } from '../../kube/objects.ts';
-import { quote } from '../../group/problems.ts';
-import type { Host } from '../../routing/host.ts';
-import { type Route, keyOf } from '../../routing/route.ts';
 import { reportMissingSecret } from '../../core/target/problems.ts';
 import type { Report } from '../../core/target/report.ts';
-import { type CertificateNames, ServedHosts, covers, isPreferred, namesOf } from './certificate-names.ts';
-import { type Manifest, SOURCE_ANNOTATION, type Scope, copyName } from './manifests.ts';
+import { quote } from '../../group/problems.ts';
+import type { Secret } from '../../kube/objects.ts';
+import type { Host } from '../../routing/host.ts';
+import { keyOf, type Route } from '../../routing/route.ts';
+import { type CertificateNames, covers, isPreferred, namesOf, ServedHosts } from './certificate-names.ts';
+import type { ControllerNeeds } from './controller-needs.ts';
+import { copyName, type Manifest, type Scope, SOURCE_ANNOTATION } from './manifests.ts';
 
 const KEYS = ['tls.crt', 'tls.key'];
 const EFFECT = "its hosts get the controller's default certificate, if it has one";
 
 const secretKeyOf = ({ namespace, tls }: Route): string | undefined => tls && keyOf({ namespace, name: tls.secret });
 
-/** The Secrets that must be read and copied, by `namespace/name`. One in the output namespace is used where it is. */
-export const secretsToCopy = (scope: Scope, routes: Route[]): string[] =>
-  routes.flatMap((route) => (route.namespace === scope.namespace ? [] : (secretKeyOf(route) ?? [])));
+/**
+ * The Secrets to read, by `namespace/name`. One in the output namespace is used where it is, and is read only for GKE,
+ * which stops syncing the whole Ingress if it is missing.
+ */
+export const secretsToRead = (scope: Scope, routes: Route[], { isGke }: { isGke: boolean }): string[] =>
+  routes.flatMap((route) => (route.namespace === scope.namespace && !isGke ? [] : (secretKeyOf(route) ?? [])));
 
-const keyPairCache = new WeakMap<Secret, boolean>();
+const keyTypes = new WeakMap<Secret, string | undefined>();
+const GKE_KEY_TYPES = new Set(['rsa', 'ec']);
 
 /**
- * Whether the Secret holds a certificate and its key. Some controllers stop syncing a whole Ingress at one bad Secret.
+ * The type of the Secret's key, such as `rsa`, or undefined unless it holds a certificate and its key. Some controllers stop
+ * syncing a whole Ingress at one bad Secret.
  */
-function isKeyPair(secret: Secret): boolean {
+function keyTypeOf(secret: Secret): string | undefined {
+  if (keyTypes.has(secret)) return keyTypes.get(secret);
   const pem = (key: string) => Buffer.from(secret.data[key] ?? '', 'base64');
   try {
-    if (!keyPairCache.has(secret))
-      keyPairCache.set(secret, new X509Certificate(pem('tls.crt')).checkPrivateKey(createPrivateKey(pem('tls.key'))));
+    const key = createPrivateKey(pem('tls.key'));
+    keyTypes.set(secret, new X509Certificate(pem('tls.crt')).checkPrivateKey(key) ? key.asymmetricKeyType : undefined);
   } catch {
-    keyPairCache.set(secret, false);
+    keyTypes.set(secret, undefined);
   }
-  return keyPairCache.get(secret) === true;
+  return keyTypes.get(secret);
+}
+
+/** Says why the controller cannot use a Secret that has both keys, and what to do. */
+function whyUnusable(secret: Secret, controller: CertificateInputs['controller']): string | undefined {
+  const type = keyTypeOf(secret);
+  if (type === undefined) return 'does not hold a PEM certificate and its key. Replace them';
+  // GKE syncs no certificate of the Ingress while Google refuses one.
+  if (controller === 'gce' && !GKE_KEY_TYPES.has(type))
+    return `has an ${type} key, which Google refuses. Use RSA or ECDSA`;
+  return undefined;
 }
 
 /**
- * A certificate that a namespace offers. `secret` is absent for a Secret of the output namespace, which Braid does not
- * read.
+ * A certificate that a namespace offers. `secret` is absent for a Secret of the output namespace, which is used where
+ * it is.
  */
 interface OfferedCertificate extends CertificateNames {
   /** The first route that names it. */
@@ -69,7 +86,7 @@ export interface CertificateInputs {
   secrets: Map<string, Secret | string>;
   /** The copies that are being served, by name. */
   serving: ReadonlyMap<string, Secret>;
-  isTraefik: boolean;
+  controller: ControllerNeeds['controller'];
 }
 
 /**
@@ -78,7 +95,7 @@ export interface CertificateInputs {
  */
 function offersOf(
   scope: Scope,
-  { tlsRoutes, secrets }: CertificateInputs,
+  { tlsRoutes, secrets, controller }: CertificateInputs,
   report: Report,
 ): Map<string, OfferedCertificate> {
   const offers = new Map<string, OfferedCertificate>();
@@ -86,19 +103,23 @@ function offersOf(
     const source = secretKeyOf(route);
     const name = route.tls?.secret ?? '';
     if (!source || offers.has(source)) continue;
-    if (route.namespace === scope.namespace) {
-      offers.set(source, { route, copy: name, names: [], commonName: undefined });
+    const isInPlace = route.namespace === scope.namespace;
+    const inPlace = { route, copy: name, names: [], commonName: undefined };
+    const secret = secrets.get(source) ?? 'forbidden';
+    // The controller reads a Secret of the output namespace with its own rights.
+    if (isInPlace && secret === 'forbidden') {
+      offers.set(source, inPlace);
       continue;
     }
-    const secret = secrets.get(source) ?? 'missing';
     const fault = typeof secret === 'string' ? secret : KEYS.find((key) => !secret.data[key]);
     const tlsField = { ...route, field: 'spec.tls' };
-    if (fault || typeof secret === 'string') reportMissingSecret(report, tlsField, name, fault ?? '', EFFECT);
-    else if (isKeyPair(secret)) offers.set(source, offerOf(route, copyName(scope, source), secret));
-    else {
-      const message = `Secret ${quote(name)} does not hold a PEM certificate and its key. Replace them. Until then ${EFFECT}.`;
-      report.addProblem(tlsField, 'Invalid', message);
+    if (fault || typeof secret === 'string') {
+      reportMissingSecret(report, tlsField, name, fault ?? '', EFFECT);
+      continue;
     }
+    const why = whyUnusable(secret, controller);
+    if (why) report.addProblem(tlsField, 'Invalid', `Secret ${quote(name)} ${why}. Until then ${EFFECT}.`);
+    else offers.set(source, isInPlace ? inPlace : offerOf(route, copyName(scope, source), secret));
   }
   return offers;
 }
@@ -141,14 +162,14 @@ function chooseCertificates(offers: Map<string, OfferedCertificate>, inputs: Cer
       // Namespaces that have copies of one certificate get its renewal one after the other.
       if (isServed && hasSameNames(holder, offer)) return false;
       const theirs = holder.secret ? holder : { names: [host], commonName: undefined };
-      return !isPreferred(theirs, offer, serverName, inputs.isTraefik);
+      return !isPreferred(theirs, offer, serverName, inputs.controller === 'traefik');
     })?.host;
   }
 
   const changed: [string, OfferedCertificate][] = [];
   for (const [source, offer] of offers) {
     const copy = offer.secret && inputs.serving.get(offer.copy);
-    const before = copy && isKeyPair(copy) ? offerOf(offer.route, offer.copy, copy) : undefined;
+    const before = copy && !whyUnusable(copy, inputs.controller) ? offerOf(offer.route, offer.copy, copy) : undefined;
     const isUnchanged = !offer.secret || (before !== undefined && hasSameNames(before, offer));
     const served = isUnchanged ? offer : before;
     const endangered = served && endangeredHost(served, true);

@@ -10,6 +10,8 @@ export interface ServiceTemplate {
   /** Goes into the bridge's name, so that a setting which must never be switched on in place gets a new Service. */
   variant?: string;
   annotations: Record<string, string>;
+  /** Replaces the `targetPort` of the tenant's Service. The copied EndpointSlices say where requests go. */
+  targetPort?: string;
 }
 
 export interface ControllerNeeds {

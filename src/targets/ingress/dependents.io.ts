@@ -10,6 +10,7 @@ import { type Backend, backendsOf, type Route } from '../../routing/route.ts';
 import type { ControllerAdapter } from './adapter.io.ts';
 import { Bridges } from './bridges.io.ts';
 import {
+  bridgeName,
   bridgeService,
   needsBridge,
   placeholderSlice,
@@ -18,7 +19,7 @@ import {
   unavailableName,
   unavailableService,
 } from './bridges.ts';
-import { planCertificates, secretsToCopy } from './certificates.ts';
+import { planCertificates, secretsToRead } from './certificates.ts';
 import type { IngressInputs } from './compile.ts';
 import type { ControllerNeeds } from './controller-needs.ts';
 import { closeForIgnoredGuards } from './ignored-guards.ts';
@@ -26,6 +27,8 @@ import type { Manifest } from './manifests.ts';
 import { ObjectCache, type OutputContext } from './object-cache.io.ts';
 import { catchRefusal, isRefusedOrForbidden, reportRefusal, RETRY_MS } from './refusals.io.ts';
 import { closeForMissingLogins } from './requirements.ts';
+import { retentionMsOf, settingsOf } from './settings.ts';
+import { NO_RETENTION, type Retention } from './unused-bridges.ts';
 
 export interface Context extends OutputContext, TargetDeps {
   adapter: ControllerAdapter;
@@ -51,6 +54,8 @@ export class Dependents {
   readonly #caches: Map<string, ObjectCache>;
   /** What the last `provide` made: Services and placeholder slices by name, and the rest by kind and name. */
   readonly #needed = new Set<string>();
+  /** For how long unused bridges stay. The open bridge of a backend that has got a login, or is closed, goes at once. */
+  #retention: Retention = NO_RETENTION;
   /** The certificates of the last `provide`, by the name of their copy. */
   #certificates: Map<string, Secret> | undefined;
 
@@ -75,7 +80,7 @@ export class Dependents {
   async provide(definition: Definition, tlsRoutes: Route[], report: Report): Promise<IngressInputs> {
     const { scope, secretsOf, adapter } = this.#context;
     const { routes } = definition;
-    const keys = secretsToCopy(scope, tlsRoutes);
+    const keys = secretsToRead(scope, tlsRoutes, { isGke: settingsOf(definition.group).profile === 'gce' });
     let secrets: Awaited<ReturnType<typeof secretsOf>> | undefined;
     const read = async (more: string[]) => (secrets = await secretsOf(scope.group, [...keys, ...more]));
     let needs = await adapter.prepare({ ...this.#context, secrets: read }, definition, report);
@@ -92,7 +97,7 @@ export class Dependents {
     this.#needed.clear();
     for (const { kind } of needs.objects) if (kind !== SECRETS.kind) this.#caches.get(kind)?.forget();
     const serving = this.#certificates ?? (keys.length > 0 ? await this.#readCertificates() : new Map());
-    const inputs = { routes, tlsRoutes, secrets, serving, isTraefik: needs.controller === 'traefik' };
+    const inputs = { routes, tlsRoutes, secrets, serving, controller: needs.controller };
     const { tls, copies } = planCertificates(scope, inputs, report);
     this.#certificates = new Map(Array.from(copies, ([name, { secret }]) => [name, secret]));
     for (const [name, { manifest, route }] of copies) {
@@ -109,12 +114,21 @@ export class Dependents {
     const external = await this.#provideBridges(routes, needs, refusals);
     if (refusals.size > 0) for (const route of routes) reportRefusals(report, route, refusals);
     const withoutLogin = closeForMissingLogins(definition, needs, report);
-    return { routes, needs, tls, external, closed: new Set([...needs.closed, ...refusals.keys(), ...withoutLogin]) };
+    const closed = new Set([...needs.closed, ...refusals.keys(), ...withoutLogin]);
+    const mustShut = (route: Route, { key }: Backend) =>
+      needs.withLogin?.has(key) || closed.has(key) || closed.has(routeId(route));
+    const shut = routes.flatMap((route) => backendsOf(route).filter((backend) => mustShut(route, backend)));
+    this.#retention = {
+      ms: retentionMsOf(definition.group),
+      except: new Set(shut.map((backend) => bridgeName(scope, backend))),
+    };
+    return { routes, needs, tls, external, closed };
   }
 
   /** Deletes every object that the last `provide` did not need. Call it after the Ingress is written. */
-  async prune(): Promise<void> {
-    await this.#bridges.keepOnly(this.#needed);
+  async prune(report?: Report): Promise<void> {
+    const nextExpiryMs = await this.#bridges.keepOnly(this.#needed, this.#retention);
+    if (nextExpiryMs !== undefined) report?.recheckIn(nextExpiryMs);
     for (const [kind, cache] of this.#caches) {
       const isNeeded = ({ name }: { name: string }) => this.#needed.has(`${kind} ${name}`);
       await catchRefusal(cache.prune(isNeeded), isRefusedOrForbidden);
@@ -124,6 +138,7 @@ export class Dependents {
   async remove(): Promise<void> {
     await this.forget();
     this.#needed.clear();
+    this.#retention = NO_RETENTION;
     await this.prune();
   }
 

@@ -1,16 +1,11 @@
 // The adapter of the profile `generic`. It reads the IngressClass to learn which controller will serve the Ingress.
 import { z } from 'zod';
-import type { Resource } from '../../kube/resources.ts';
+import { INGRESS_CLASSES } from '../../kube/resources.ts';
 import type { ControllerAdapter } from './adapter.io.ts';
 import { STANDARD_NEEDS, TRAEFIK_NEEDS } from './controller-needs.ts';
 import { knownController } from './ignored-guards.ts';
 import { settingsOf } from './settings.ts';
 
-const INGRESS_CLASSES: Resource = {
-  apiVersion: 'networking.k8s.io/v1',
-  kind: 'IngressClass',
-  plural: 'ingressclasses',
-};
 const TRAEFIK_CONTROLLER = 'traefik.io/ingress-controller';
 
 const classSchema = z.object({ spec: z.object({ controller: z.string() }) }).optional();

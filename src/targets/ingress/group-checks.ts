@@ -6,6 +6,7 @@ import { describeGroup } from '../../core/messages.ts';
 import type { GroupFinding, Profile } from '../../core/profile.ts';
 import { clash, groupWarning } from '../../core/verdict/group-clashes.ts';
 import { problem, quote } from '../../group/problems.ts';
+import { isStatusKey } from './gce/shared-annotations.ts';
 import type { MergedGroup } from './settings.ts';
 
 function annotationsThatChangePaths({ spec: { ingress } }: MergedGroup): GroupFinding[] {
@@ -35,6 +36,17 @@ function unknownAnnotations(group: MergedGroup, profile: Profile): GroupFinding[
   });
 }
 
+function statusAnnotations({ spec: { ingress } }: MergedGroup): GroupFinding[] {
+  const message = 'GKE writes this annotation itself, to say what it has built. Remove it.';
+  return Object.keys(ingress?.profile === 'gce' ? (ingress.annotations ?? {}) : {})
+    .filter(isStatusKey)
+    .map((key) => ({
+      id: `annotation ${key}`,
+      refuses: true,
+      problem: problem('Invalid', `spec.ingress.annotations[${key}]`, message),
+    }));
+}
+
 function wrongProfile({ spec: { ingress } }: MergedGroup): GroupFinding[] {
   if (ingress?.profile !== 'generic' || !/^gce(-internal|-regional-external)?$/.test(ingress.className)) return [];
   const message = `the class ${quote(ingress.className)} is GKE's, whose paths and Services the generic profile does not suit. Set profile to gce.`;
@@ -44,6 +56,7 @@ function wrongProfile({ spec: { ingress } }: MergedGroup): GroupFinding[] {
 export const checkIngressSettings = (group: MergedGroup, profile: Profile): GroupFinding[] => [
   ...annotationsThatChangePaths(group),
   ...unknownAnnotations(group, profile),
+  ...statusAnnotations(group),
   ...wrongProfile(group),
 ];
 

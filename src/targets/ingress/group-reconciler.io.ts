@@ -1,22 +1,24 @@
 // Reconciles one group's merged Ingress. The objects that it depends on are made before it is written, and deleted
 // after.
 import type { Logger } from 'pino';
-import { hasStatus } from '../../kube/errors.ts';
-import type { Install } from '../../kube/install.ts';
 import { type Definition, type RouteOwners, routeOwnersFrom } from '../../core/merge/definition.ts';
-import type { Group } from '../../group/group.ts';
-import { keyOf } from '../../routing/route.ts';
 import { Report } from '../../core/target/report.ts';
 import { NAME_TAKEN, type Outcome } from '../../core/target/target.ts';
+import type { Group } from '../../group/group.ts';
+import { hasStatus } from '../../kube/errors.ts';
+import type { Install } from '../../kube/install.ts';
+import { keyOf } from '../../routing/route.ts';
 import { unblockedRoutes } from './compile.ts';
-import { ownersInIngress } from './live-routes.ts';
-import type { Owners } from './route-owners.ts';
+import { WarningWatch } from './controller-warnings.io.ts';
+import { reportControllerWarnings } from './controller-warnings.ts';
+import { type Context, Dependents } from './dependents.io.ts';
 import { LiveIngress } from './live-ingress.io.ts';
-import { RouteOwnersStore } from './route-owners.io.ts';
+import { ownersInIngress } from './live-routes.ts';
+import type { OutputWatches } from './output-watches.io.ts';
 import { RETRY_MS } from './refusals.io.ts';
 import type { OutputRights } from './rights.io.ts';
-import { type Context, Dependents } from './dependents.io.ts';
-import type { OutputWatches } from './output-watches.io.ts';
+import { RouteOwnersStore } from './route-owners.io.ts';
+import type { Owners } from './route-owners.ts';
 import { IngressWriter } from './writer.io.ts';
 
 /** How often to check for a missing right, since no watch shows that one has been granted. */
@@ -33,6 +35,7 @@ interface Options extends Omit<Context, 'drifted' | 'watch' | 'changedByOthers'>
 export class GroupReconciler {
   readonly #options: Options;
   readonly #ingress: LiveIngress;
+  readonly #warnings: WarningWatch;
   readonly #writer: IngressWriter;
   readonly #owners: RouteOwnersStore;
   readonly #dependents: Dependents;
@@ -61,7 +64,12 @@ export class GroupReconciler {
       },
     };
     this.#options = options;
-    this.#ingress = new LiveIngress(context);
+    this.#ingress = new LiveIngress(context, { isForGke: options.profile === 'gce' });
+    this.#warnings = new WarningWatch({
+      ...options,
+      namespace: scope.namespace,
+      changed: () => options.wake(scope.group),
+    });
     this.#writer = new IngressWriter(context, this.#ingress);
     this.#owners = new RouteOwnersStore(context, install, () => this.#liveOwners());
     this.#dependents = new Dependents(context);
@@ -113,10 +121,12 @@ export class GroupReconciler {
     const written = new Set(routes);
     const refused = new Set(inputs.routes.filter((route) => !written.has(route)));
     await this.#owners.write(definition.routes.filter((route) => !refused.has(route)));
-    await this.#dependents.prune();
+    await this.#dependents.prune(report);
     this.#isCacheTrusted = true;
     for (const sentence of this.#drift.splice(0)) report.addDrift(sentence);
 
+    const { uid } = this.#ingress;
+    if (uid) reportControllerWarnings(report, where, await this.#warnings.read(uid), Date.now());
     report.outcome.address = this.#ingress.address;
     if (!this.#ingress.address)
       report.notReady(
@@ -136,6 +146,7 @@ export class GroupReconciler {
   async remove({ spec }: Group): Promise<boolean> {
     const { scope, secretsOf, watches, rights } = this.#options;
     watches.stop(scope);
+    this.#warnings.stop();
     await secretsOf(scope.group, []);
     try {
       if (spec.deletionPolicy !== 'Retain') {

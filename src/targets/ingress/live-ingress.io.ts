@@ -1,14 +1,15 @@
 // Reads, writes and deletes the merged Ingress object itself.
 import { z } from 'zod';
 import { MERGE } from '../../annotations/keys.ts';
-import { INGRESSES } from '../../kube/resources.ts';
-import { keyOf } from '../../routing/route.ts';
 import type { Outcome } from '../../core/target/target.ts';
-import { type Manifest, isOurs, labelsOf, isSubset, APPLIED_ANNOTATION, withOwnership } from './manifests.ts';
-import { catchRefusal } from './refusals.io.ts';
-import { type OutputContext, describeDrift, storedSchema } from './object-cache.io.ts';
 import { OUTPUT_LABEL } from '../../group/keys.ts';
 import { type Ingress, ingressSchema } from '../../kube/ingress.ts';
+import { INGRESSES } from '../../kube/resources.ts';
+import { keyOf } from '../../routing/route.ts';
+import { besideGke } from './gce/shared-annotations.ts';
+import { APPLIED_ANNOTATION, isOurs, isSubset, labelsOf, type Manifest, withOwnership } from './manifests.ts';
+import { describeDrift, type OutputContext, storedSchema } from './object-cache.io.ts';
+import { catchRefusal } from './refusals.io.ts';
 
 /** The annotation that ingress-merge puts on the Ingress that it makes. */
 const MERGE_RESULT_ANNOTATION = `${MERGE}result`;
@@ -29,11 +30,13 @@ const liveSchema = storedSchema.extend({
 export class LiveIngress {
   readonly #context: OutputContext;
   readonly #ref: { namespace: string; name: string };
+  readonly #isForGke: boolean;
   #live: z.output<typeof liveSchema> | undefined;
   /** The hash of what was last written and stored as it was sent. */
   #intactHash: string | undefined;
 
-  constructor(context: OutputContext) {
+  constructor(context: OutputContext, { isForGke }: { isForGke: boolean }) {
+    this.#isForGke = isForGke;
     this.#context = context;
     this.#ref = { namespace: context.scope.namespace, name: context.scope.name };
   }
@@ -54,6 +57,10 @@ export class LiveIngress {
   /** The group, of any install, whose merged Ingress it is. */
   get group(): string | undefined {
     return this.#live?.metadata.labels[OUTPUT_LABEL];
+  }
+
+  get uid(): string | undefined {
+    return this.#live?.metadata.uid;
   }
 
   /** The stored spec, if the Ingress is this group's. */
@@ -85,7 +92,11 @@ export class LiveIngress {
       ownerReferences: null,
     };
     if (this.ownership === 'adoptable') await this.#patch(adoption);
-    const desired = withOwnership(scope, manifest);
+    const { metadata } = manifest;
+    const annotations = this.#isForGke
+      ? besideGke(metadata.annotations, this.#live?.metadata.annotations)
+      : metadata.annotations;
+    const desired = withOwnership(scope, { ...manifest, metadata: { ...metadata, annotations } });
     const hash = desired.metadata.annotations?.[APPLIED_ANNOTATION];
     const isIntact = () => isSubset(desired, this.#live);
     if (isIntact()) this.#intactHash = hash;

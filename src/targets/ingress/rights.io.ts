@@ -1,7 +1,7 @@
 // Asks the API server whether Braid may write a merged Ingress in a namespace. An install grants that for each one.
 import { z } from 'zod';
 import type { Client } from '../../kube/client.ts';
-import { ENDPOINT_SLICES, INGRESSES, type Resource, SERVICES } from '../../kube/resources.ts';
+import { apiGroupOf, ENDPOINT_SLICES, INGRESSES, type Resource, SERVICES } from '../../kube/resources.ts';
 
 const ACCESS_REVIEWS: Resource = {
   apiVersion: 'authorization.k8s.io/v1',
@@ -46,9 +46,10 @@ export class OutputRights {
     return `Braid lacks these rights in namespace "${namespace}", so it changes nothing there: ${missing.join(', ')}. Add "${namespace}" to the chart's outputNamespaces, or apply manifests/output-namespace.yaml in that namespace.`;
   }
 
-  async #isAllowed(namespace: string, { apiVersion, plural }: Resource, verb: string): Promise<boolean> {
-    const group = apiVersion.split('/').at(-2) ?? '';
-    const review = { spec: { resourceAttributes: { namespace, group, resource: plural, verb } } };
+  async #isAllowed(namespace: string, resource: Resource, verb: string): Promise<boolean> {
+    const review = {
+      spec: { resourceAttributes: { namespace, group: apiGroupOf(resource), resource: resource.plural, verb } },
+    };
     const answer = await this.#client.create(ACCESS_REVIEWS, {}, review, { signal: this.#signal });
     return reviewSchema.parse(answer).status.allowed;
   }

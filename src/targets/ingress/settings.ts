@@ -1,7 +1,7 @@
 // The schema of an IngressGroup's `spec.ingress`.
 import { z } from 'zod';
 import { immutable, withRules } from '../../group/cel.ts';
-import type { Group, CommonSpec } from '../../group/group.ts';
+import type { CommonSpec, Group } from '../../group/group.ts';
 
 const label = z
   .string()
@@ -27,6 +27,14 @@ export const ingressSettings = withRules(
     profile: z.enum(['generic', 'gce']).default('generic').describe("gce for GKE's Ingress controller. Immutable."),
     labels: z.record(z.string(), z.string().max(63)).optional().describe("The merged Ingress's labels."),
     annotations: z.record(z.string(), z.string().max(16_384)).optional().describe("The merged Ingress's annotations."),
+    bridgeRetentionSeconds: z
+      .int()
+      .min(0)
+      .max(86_400)
+      .optional()
+      .describe(
+        'For how long a bridge outlives its last route, while the other controller catches up. By default 600 for gce, and otherwise 0.',
+      ),
     limits: z
       .strictObject({
         routes: limit('Routes in all. By default, as many as fit in one Ingress.'),
@@ -61,4 +69,9 @@ export interface MergedGroup extends Group {
 export function settingsOf({ metadata, spec }: MergedGroup): IngressSettings {
   if (!spec.ingress) throw new Error(`group ${metadata.name} has no merged Ingress`);
   return spec.ingress;
+}
+
+export function retentionMsOf(group: MergedGroup): number {
+  const { profile, bridgeRetentionSeconds = profile === 'gce' ? 600 : 0 } = settingsOf(group);
+  return bridgeRetentionSeconds * 1000;
 }

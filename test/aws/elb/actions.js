@@ -72,7 +72,14 @@ function oidc({ UseExistingClientSecret, ...config }, place) {
 
 const cognito = (config, place) =>
   withSession(checkGate(config, place, ['UserPoolArn', 'UserPoolClientId', 'UserPoolDomain']));
-const jwt = (config, place) => checkGate(config, place, ['JwksEndpoint', 'Issuer']);
+
+function jwt(config, place) {
+  for (const { Name, Format, Values } of config.AdditionalClaims ?? []) {
+    check(!['exp', 'iss', 'nbf', 'iat'].includes(Name), `The claim '${Name}' cannot be an additional claim`);
+    check(Format !== 'space-separated-values' || !Values.join('').includes(' '), 'The values cannot have spaces');
+  }
+  return checkGate(config, place, ['JwksEndpoint', 'Issuer']);
+}
 
 const TYPES = {
   forward: { key: 'ForwardConfig', accept: forward, final: true },

@@ -38,15 +38,22 @@ const view = (balancer, State) => ({
   ...balancer.config,
 });
 
-async function placement({ Subnets = [], SubnetMappings = [] }, { neighbours }) {
+async function placement({ Subnets = [], SubnetMappings = [] }, { neighbours, settings, state }) {
   check(!Subnets.length || !SubnetMappings.length, 'Subnets and subnet mappings cannot both be specified');
   const ids = [...Subnets, ...SubnetMappings.map((mapping) => mapping.SubnetId)].toSorted();
   check(ids.length >= 2, 'At least two subnets in two different Availability Zones must be specified');
-  const known = await neighbours.subnets();
+  const known = (await neighbours.subnets()).map((subnet) => ({
+    ...subnet,
+    ...settings.subnetPlaces[subnet.SubnetId],
+  }));
   const subnets = ids.map((id) => known.find((subnet) => subnet.SubnetId === id));
   check(subnets.every(Boolean), `One or more of the subnets ${ids.join(', ')} is not valid`, 'SubnetNotFound');
   const { VpcId } = subnets[0];
   check(!subnets.some((subnet) => subnet.VpcId !== VpcId), 'The subnets must be in one VPC', MISCONFIGURED);
+  const kinds = subnets.map(
+    ({ OutpostArn, AvailabilityZone }) => OutpostArn ?? AvailabilityZone.slice(0, -1) === state.region,
+  );
+  check(new Set(kinds).size === 1, 'You cannot mix subnets of availability zones, Local Zones and Outposts');
   check(
     distinct(subnets.map((subnet) => subnet.AvailabilityZone)),
     'A load balancer cannot be attached to multiple subnets in the same Availability Zone',

@@ -21,6 +21,22 @@ function validId({ TargetType, IpAddressType }, id) {
   return IpAddressType === 'ipv6' ? isIPv6(id) : isIPv4(id) && PRIVATE.check(id);
 }
 
+/** The zone of an address in the VPC that neighbours.js seeds: its subnets are blocks of /19, in the zones a, b and c by turns. */
+function zoneOf(address, { region }) {
+  const [, third] = /^10\.0\.(\d+)\./.exec(address) ?? [];
+  return third && region + 'abc'[Math.floor(third / 32) % 3];
+}
+
+function withZone(target, state) {
+  const AvailabilityZone = target.AvailabilityZone ?? zoneOf(target.Id, state);
+  const message = `The Availability Zone is required for IP address '${target.Id}' because it is not in the VPC`;
+  check(AvailabilityZone || !isIPv4(target.Id), message);
+  return { ...target, AvailabilityZone };
+}
+
+const isInEnabledZone = ({ AvailabilityZone: zone = 'all' }, { config }) =>
+  zone === 'all' || config.AvailabilityZones.some(({ ZoneName }) => ZoneName === zone);
+
 /** Targets by their key: one id may be registered on several ports. */
 function keyed(group, targets) {
   check(targets?.length, 'At least one target must be specified');
@@ -37,7 +53,7 @@ function healthOf(group, key, { settings, scripts }) {
   const registered = group.targets.get(key);
   if (!registered && !group.draining.has(key)) return { State: 'unused', Reason: 'Target.NotRegistered' };
   let State = registered ? 'unused' : 'draining';
-  if (registered && group.balancer) {
+  if (registered && group.balancer && isInEnabledZone(registered.target, group.balancer)) {
     const checked = settings.now() - Math.max(registered.since, group.attachedAt) >= settings.initialMs;
     const { Id: id, Port: port } = registered.target;
     const scripted = scripts.health?.({ id, port, group: group.name, tags: Object.fromEntries(group.tags) });
@@ -62,7 +78,8 @@ function roomTakenBy(group, settings) {
 export const targetOperations = {
   RegisterTargets({ TargetGroupArn, Targets }, { state, settings }) {
     const group = find(state, TargetGroupArn, 'targetgroup');
-    const added = [...keyed(group, Targets)].filter(([key]) => !group.targets.has(key));
+    const given = [...keyed(group, Targets)].map(([key, target]) => [key, withZone(target, state)]);
+    const added = given.filter(([key]) => !group.targets.has(key));
     const onBalancer = [...(group.balancer?.groups ?? [])];
     const taken = onBalancer.reduce((sum, each) => sum + roomTakenBy(each, settings), 0);
     const total = taken + added.filter(([key]) => !(settings.drainingTakesRoom && group.draining.has(key))).length;

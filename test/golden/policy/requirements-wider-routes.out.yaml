@@ -24,13 +24,13 @@ groups:
       '443':
         - host-header shop.example.com, path-pattern /admin/reports | /admin/reports/* -> cognito, then shop/reports:80 x1
         - host-header shop.example.com, path-pattern /admin/health/*.png -> shop/images:80 x1
-        - host-header shop.example.com, path-pattern /admin/*.png -> 403
+        - host-header ~ ^[sS][hH][oO][pP]\.[eE][xX][aA][mM][pP][lL][eE]\.[cC][oO][mM](:[0-9]+)?$, path-pattern /admin/*.png -> 403
         - host-header shop.example.com, path-pattern /*.png -> shop/images:80 x1
         - host-header shop.example.com, path-pattern /admin/health | /admin/health/* -> shop/web:80 x1
-        - host-header shop.example.com, path-pattern /admin | /admin/* -> 403
+        - host-header ~ ^[sS][hH][oO][pP]\.[eE][xX][aA][mM][pP][lL][eE]\.[cC][oO][mM](:[0-9]+)?$, path-pattern /admin | /admin/* -> 403
         - host-header shop.example.com -> shop/web:80 x1
         - host-header status.corp.example.com, path-pattern /docs | /docs/* -> edge/web:80 x1
-        - host-header ~ ^.+\.corp\.example\.com(:[0-9]+)?$, path-pattern /docs | /docs/* -> 403
+        - host-header ~ ^.+\.[cC][oO][rR][pP]\.[eE][xX][aA][mM][pP][lL][eE]\.[cC][oO][mM](:[0-9]+)?$, path-pattern /docs | /docs/* -> 403
         - path-pattern /docs | /docs/* -> edge/web:80 x1
     targetGroups:
       shop/reports:80: HTTP HTTP1, healthy if HTTP / gives 200

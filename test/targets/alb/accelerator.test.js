@@ -1,11 +1,11 @@
 import { GlobalAccelerator } from '@aws-sdk/client-global-accelerator';
 import { pino } from 'pino';
 import t from 'tap';
+import { Report } from '../../../src/core/target/report.ts';
 import { Accelerators } from '../../../src/targets/alb/accelerator/accelerators.io.ts';
 import { createAccountClients } from '../../../src/targets/alb/aws/client.io.ts';
 import { readLoadBalancer } from '../../../src/targets/alb/balancer/observe.io.ts';
-import { Report } from '../../../src/core/target/report.ts';
-import { JWT, answerOf, bothListeners } from './answers.js';
+import { answerOf, bothListeners, JWT } from './answers.js';
 import { backend, definitionOf, groupOf, route } from './definitions.js';
 import { operations, slice, startHarness } from './harness.js';
 import { actionOf, grantedActions } from './iam.js';
@@ -331,7 +331,7 @@ t.test('a restarted pod brings its target group back while it still waits on its
   gated.endpoints[0].targetRef = { kind: 'Pod', name: 'new' };
   t.same(await change([gated]), ['ModifyRule']);
   const [place] = target.podTargets().get('shop/new');
-  t.equal((await target.healthOf(place)).get(place.target), 'healthy');
+  t.equal((await target.healthOf(place)).get(place.target).state, 'healthy');
 });
 
 t.test('a route that moves to an empty Service keeps its old one for a while, unless its guard changes', async (t) => {

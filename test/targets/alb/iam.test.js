@@ -1,4 +1,4 @@
-import { readFileSync, readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import t from 'tap';
 import { actionOf, grantedActions } from './iam.js';
 
@@ -6,6 +6,7 @@ const SERVICES = {
   elb: 'elbv2',
   ec2: 'ec2',
   acm: 'acm',
+  sts: 'sts',
   waf: 'wafv2',
   ga: 'globalaccelerator',
   gaSdk: 'globalaccelerator',
@@ -14,9 +15,10 @@ const SERVICES = {
 /** What AWS checks on behalf of other calls, and the call that gets credentials for them. */
 const IMPLIED = [
   'ec2:DescribeAccountAttributes',
+  'ec2:DescribeAddresses',
   'ec2:DescribeAvailabilityZones',
+  'ec2:DescribeInstances',
   'ec2:DescribeInternetGateways',
-  'ec2:DescribeVpcs',
   'ec2:GetSecurityGroupsForVpc',
   'cognito-idp:DescribeUserPoolClient',
   'elasticloadbalancing:CreateWebACLAssociation',

@@ -1,12 +1,12 @@
 import t from 'tap';
-import * as marks from '../../../src/targets/alb/ownership-tags.ts';
 import { chooseSubnets } from '../../../src/targets/alb/balancer/placement.ts';
+import * as marks from '../../../src/targets/alb/ownership-tags.ts';
 import { backend, groupOf } from './definitions.js';
 
 const owner = { cluster: 'blue', instance: 'braid' };
 const group = groupOf('public');
 const scope = marks.scopeOf(owner, group);
-const subnet = (id, zone, more) => ({ id, zone, vpcId: 'vpc-1', freeAddresses: 100, tags: {}, ...more });
+const subnet = (id, zone, more) => ({ id, zone, kind: 'zone', vpcId: 'vpc-1', freeAddresses: 100, tags: {}, ...more });
 const of = (cluster) => ({ tags: { [`kubernetes.io/cluster/${cluster}`]: 'shared' } });
 
 t.test("one subnet a zone: the cluster's own first, never another's or a full one", async (t) => {
@@ -18,15 +18,15 @@ t.test("one subnet a zone: the cluster's own first, never another's or a full on
     subnet('b1', 'b', { freeAddresses: 7 }),
     subnet('c1', 'c', { ...of('green'), vpcId: 'vpc-2' }),
   ];
-  t.same(chooseSubnets(scope, group, subnets), { vpcId: 'vpc-1', subnets: ['a2', 'b2'] });
+  t.same(chooseSubnets('blue', group, subnets), { vpcId: 'vpc-1', subnets: ['a2', 'b2'] });
 });
 
 t.test('too few zones, or too many VPCs, say what to do', async (t) => {
-  t.match(chooseSubnets(scope, group, [subnet('a1', 'a'), subnet('a2', 'a')]), {
+  t.match(chooseSubnets('blue', group, [subnet('a1', 'a'), subnet('a2', 'a')]), {
     reason: 'NoSubnets',
     message: 'Tag subnets with kubernetes.io/role/internal-elb=1',
   });
-  t.match(chooseSubnets(scope, group, [subnet('a', 'a'), subnet('b', 'b', { vpcId: 'vpc-2' })]), {
+  t.match(chooseSubnets('blue', group, [subnet('a', 'a'), subnet('b', 'b', { vpcId: 'vpc-2' })]), {
     reason: 'AmbiguousVpc',
     message: /vpc-1, vpc-2.*--vpc-id/,
   });

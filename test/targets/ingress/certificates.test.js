@@ -1,14 +1,14 @@
 // Which certificates a merged Ingress carries, when their names reach other namespaces' hosts.
 import t from 'tap';
-import { planCertificates } from '../../../src/targets/ingress/certificates.ts';
 import { Report } from '../../../src/core/target/report.ts';
+import { planCertificates } from '../../../src/targets/ingress/certificates.ts';
 import { certificateSecret } from './certificate.js';
 
 const scope = { instance: 'braid', group: 'public', namespace: 'edge', name: 'public' };
 const issue = (...names) => certificateSecret('any/tls', names);
 
 /** Each call is one pass over `[namespace, host, Secret]`, oldest first. It gives the Secret of each host, and who is told. */
-function passes({ isTraefik = true } = {}) {
+function passes({ controller = 'traefik' } = {}) {
   let serving = new Map();
   return (...wanted) => {
     const routes = wanted.map(([namespace, host, secret]) => ({
@@ -19,7 +19,7 @@ function passes({ isTraefik = true } = {}) {
     }));
     const secrets = new Map(wanted.flatMap(([namespace, , secret]) => (secret ? [[`${namespace}/tls`, secret]] : [])));
     const report = new Report();
-    const inputs = { routes, tlsRoutes: routes.filter(({ tls }) => tls), secrets, serving, isTraefik };
+    const inputs = { routes, tlsRoutes: routes.filter(({ tls }) => tls), secrets, serving, controller };
     const { tls, copies } = planCertificates(scope, inputs, report);
     serving = new Map(Array.from(copies, ([name, { secret }]) => [name, secret]));
     return {
@@ -67,7 +67,7 @@ t.test("a wildcard may stand beside a host's precise certificate, if that is sur
   const withApex = issue('x.test', '*.x.test');
   const told = (secret, options) => passes(options)(['a', 'a.x.test', ofA], ['b', 'b.x.test', secret]).told;
   t.strictSame(told(wildcard), []);
-  t.strictSame(told(withApex, { isTraefik: false }), []);
+  t.strictSame(told(withApex, { controller: 'standard' }), []);
   t.strictSame(told(withApex), TOLD_B);
 });
 

@@ -1,18 +1,20 @@
 // Finds the security group of each target, by reading the network interface that has its address.
-import type { NetworkInterface as Described } from '@aws-sdk/client-ec2';
-import { MaxResults, readAll, chunks } from '../aws/batches.ts';
-import { required } from '../aws/errors.ts';
+import type { Filter, NetworkInterface as Described } from '@aws-sdk/client-ec2';
+import { chunks, MaxResults, readAll } from '../aws/batches.ts';
 import type { AwsClient } from '../aws/client.io.ts';
+import { required } from '../aws/errors.ts';
 import { fromTags } from '../aws/tags.io.ts';
 import type { Context } from '../context.io.ts';
-import { type NetworkInterface, chooseGroup, indexInterfaces, isInstance } from './interfaces.ts';
-import { type Tags, clusterTag } from '../ownership-tags.ts';
+import { clusterTag, otherClustersHint, type Tags } from '../ownership-tags.ts';
+import { chooseGroup, indexInterfaces, isInstance, type NetworkInterface } from './interfaces.ts';
 
 /** EC2 takes 200 values in all of a call's filters together, and one of them names the VPC. */
 export const VALUES_PER_FILTER = 199;
 /** EC2 may not show a new interface at once. The wait doubles with each miss. */
 const FIRST_RETRY_MS = 15_000;
 const MAX_RETRY_MS = 3_600_000;
+/** One would do, but a Node can outlive its instance. */
+const NODES_ASKED_FOR_VPC = 10;
 
 /** A target: an IP address or an instance id, and the name of its node if that is known. */
 interface TargetAddress {
@@ -35,6 +37,24 @@ const toInterface = (found: Described): NetworkInterface => ({
   primaryOf: found.Attachment?.DeviceIndex === 0 ? found.Attachment.InstanceId : undefined,
   securityGroups: (found.Groups ?? []).flatMap(({ GroupId }) => GroupId ?? []),
 });
+
+/** Without `IncludeManagedResources`, EC2 hides the interfaces of EKS Auto Mode's nodes. */
+const describeInterfaces = (aws: AwsClient, Filters: Filter[]): Promise<Described[]> =>
+  readAll(
+    aws,
+    ({ ec2 }) => ec2.paginateDescribeNetworkInterfaces({ Filters, MaxResults, IncludeManagedResources: true }),
+    (page) => page.NetworkInterfaces,
+  );
+
+const instanceIdIn = (providerId: string): string[] => /(?:^|\/)(i-\w+)$/.exec(providerId)?.slice(1) ?? [];
+
+/** Finds the VPC of the cluster's nodes. Returns undefined if none is an EC2 instance, as on Fargate. */
+export async function vpcOfNodes({ nodes, clusterAws }: Context): Promise<string | undefined> {
+  const Values = (await nodes()).flatMap(({ spec }) => instanceIdIn(spec.providerID)).slice(0, NODES_ASKED_FOR_VPC);
+  if (Values.length === 0) return undefined;
+  const found = await describeInterfaces(clusterAws, [{ Name: 'attachment.instance-id', Values }]);
+  return found.find(({ Attachment }) => Attachment?.DeviceIndex === 0)?.VpcId;
+}
 
 /** Caches whole network interfaces, so that other pods on the same interface cost no call. */
 export class InterfaceCache {
@@ -69,7 +89,7 @@ export class InterfaceCache {
     targets: TargetAddress[],
     { resync }: { resync: boolean },
   ): Promise<Map<string, SecurityGroupResult>> {
-    const { now, scope } = this.#context;
+    const { now, eksCluster } = this.#context;
     const withoutInterface = (some: TargetAddress[], index = this.#index()) => some.filter(({ id }) => !index(id));
     const before = this.#index();
     const due = withoutInterface(targets, before).filter(({ id }) => (this.#misses.get(id)?.retryAt ?? 0) <= now());
@@ -95,17 +115,23 @@ export class InterfaceCache {
     // another.
     for (const each of this.#interfaces.values()) if (!used.has(each)) this.#interfaces.delete(each.id);
 
-    const groupOf = (each: NetworkInterface) => chooseGroup(each, scope.cluster, (id) => this.#tags.get(id));
+    const groupOf = (each: NetworkInterface) => chooseGroup(each, eksCluster, (id) => this.#tags.get(id));
     const undecided = [...used].filter((each) => !groupOf(each)).flatMap(({ securityGroups }) => securityGroups);
     await this.#readTags(undecided.filter((id) => resync || !this.#tags.has(id)));
 
-    function findingOf(id: string): SecurityGroupResult {
+    const findingOf = (id: string): SecurityGroupResult => {
       const found = interfaceOf(id);
       if (!found) return { why: `${id} has no network interface in ${vpcId}` };
       const securityGroup = groupOf(found);
       if (securityGroup) return { securityGroup };
-      return { why: `no security group of ${found.id} (${id}) has the tag ${clusterTag(scope.cluster)}` };
-    }
+      const hint = otherClustersHint(
+        eksCluster,
+        found.securityGroups.map((each) => this.#tags.get(each) ?? {}),
+      );
+      return {
+        why: `no security group of ${found.id} (${id}) has the tag ${clusterTag(eksCluster)}${hint && `. ${hint}`}`,
+      };
+    };
     return new Map(targets.map(({ id }) => [id, findingOf(id)]));
   }
 
@@ -117,7 +143,7 @@ export class InterfaceCache {
     const names = new Set(targets.flatMap(({ id, node }) => (isInstance(id) ? [] : (node ?? []))));
     const nodes = names.size > 0 ? await this.#context.nodes() : [];
     const hosts = nodes.filter(({ metadata }) => names.has(metadata.name)).map(({ spec }) => spec.providerID);
-    return [...targets.map(({ id }) => id), ...hosts].flatMap((id) => /(?:^|\/)(i-\w+)$/.exec(id)?.[1] ?? []);
+    return [...targets.map(({ id }) => id), ...hosts].flatMap(instanceIdIn);
   }
 
   async #read(vpcId: string, Name: string, values: string[]): Promise<void> {
@@ -126,12 +152,7 @@ export class InterfaceCache {
         { Name: 'vpc-id', Values: [vpcId] },
         { Name, Values },
       ];
-      const found = await readAll(
-        this.#aws,
-        ({ ec2 }) => ec2.paginateDescribeNetworkInterfaces({ Filters, MaxResults }),
-        (page) => page.NetworkInterfaces,
-      );
-      for (const each of found.map(toInterface)) {
+      for (const each of (await describeInterfaces(this.#aws, Filters)).map(toInterface)) {
         this.#interfaces.delete(each.id);
         this.#interfaces.set(each.id, each);
       }

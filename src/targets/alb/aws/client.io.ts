@@ -1,9 +1,9 @@
 // The client that every call to AWS goes through. It applies the rate limiter, logs each write, and counts each try.
 import type { Logger } from 'pino';
-import { type Clients, type SdkConfig, loadClients, lazy } from './sdk.io.ts';
-import { NoAnswerError, codeOf, describeError, annotateFailure, isThrottle } from './errors.ts';
+import { annotateFailure, codeOf, describeError, iamActionOf, isDenied, isThrottle, NoAnswerError } from './errors.ts';
 import { type Lane, Limiter } from './limiter.io.ts';
-import { RATES, bucketsOf } from './rates.ts';
+import { bucketsOf, RATES } from './rates.ts';
+import { type Clients, lazy, loadClients, type SdkConfig } from './sdk.io.ts';
 
 /** One try of one call. */
 export interface AwsCall {
@@ -33,7 +33,12 @@ export interface AwsClient {
    * Waits for reads that another group's resync is making. They become urgent if a change is waiting for this group.
    */
   join<T>(reads: Promise<T>): Promise<T>;
+  /** The actions that IAM has lately denied to these credentials, and not allowed since. */
+  deniedActions(): string[];
 }
+
+/** A call that is still needed is tried again at each resync, so an older denial no longer matters. */
+const DENIAL_LIFETIME_MS = 15 * 60_000;
 
 const ALWAYS = (): boolean => true;
 
@@ -53,6 +58,7 @@ export function createAccountClients(
   signal?: AbortSignal,
   limiter = createLimiter(rate, signal),
 ): (log: Logger) => AwsClient {
+  const deniedAt = new Map<string, number>();
   const clientsForLane = (laneOf: () => Lane) =>
     lazy(() =>
       loadClients(config, async (service, operation, send) => {
@@ -61,10 +67,12 @@ export function createAccountClients(
         signal?.throwIfAborted();
         try {
           const answer = await send();
+          deniedAt.delete(iamActionOf(service, operation));
           onCall?.({ service, operation, outcome: 'ok' });
           return answer;
         } catch (error) {
           onCall?.({ service, operation, outcome: isThrottle(error) ? 'throttled' : 'error' });
+          if (isDenied(error)) deniedAt.set(iamActionOf(service, operation), performance.now());
           if (isThrottle(error)) limiter.throttled(buckets.slice(-1));
           throw annotateFailure(error, service, operation);
         }
@@ -87,6 +95,8 @@ export function createAccountClients(
     }
     return {
       join,
+      deniedActions: () =>
+        [...deniedAt].flatMap(([action, at]) => (performance.now() - at < DENIAL_LIFETIME_MS ? action : [])).toSorted(),
       async read(call, lane) {
         try {
           return await (lane || isAwaited()

@@ -15,6 +15,7 @@ export function createEc2(config: sdk.EC2ClientConfig) {
     deleteSecurityGroup: (input: sdk.DeleteSecurityGroupCommandInput) =>
       client.send(new sdk.DeleteSecurityGroupCommand(input)),
     deleteTags: (input: sdk.DeleteTagsCommandInput) => client.send(new sdk.DeleteTagsCommand(input)),
+    describeVpcs: (input: sdk.DescribeVpcsCommandInput) => client.send(new sdk.DescribeVpcsCommand(input)),
     paginateDescribeNetworkInterfaces: (input: sdk.DescribeNetworkInterfacesCommandInput) =>
       sdk.paginateDescribeNetworkInterfaces({ client }, input),
     paginateDescribeSecurityGroupRules: (input: sdk.DescribeSecurityGroupRulesCommandInput) =>

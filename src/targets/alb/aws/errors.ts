@@ -24,6 +24,13 @@ export const isQuota = ({ code }: Pick<AwsError, 'code'>): boolean => /^TooMany(
 
 const IAM_PREFIXES: Record<string, string> = { elb: 'elasticloadbalancing', waf: 'wafv2', ga: 'globalaccelerator' };
 
+/** Names a call as IAM does, such as `ec2:DescribeSubnets`. */
+export const iamActionOf = (service: string, operation: string): string =>
+  `${IAM_PREFIXES[service] ?? service}:${operation}`;
+
+/** Whether IAM has denied the call. */
+export const isDenied = (error: unknown): boolean => /^(AccessDenied|UnauthorizedOperation)/.test(codeOf(error));
+
 /** A call that AWS accepted and did not answer in time. */
 export class NoAnswerError extends Error {
   override readonly name = 'NoAnswer';
@@ -42,7 +49,7 @@ export class NoAnswerError extends Error {
  */
 export function annotateFailure(error: unknown, service: string, operation: string): unknown {
   if (!(error instanceof Error)) return error;
-  const action = `${IAM_PREFIXES[service] ?? service}:${operation}`;
+  const action = iamActionOf(service, operation);
   if ('code' in error && error.code === 'ETIMEDOUT') return new NoAnswerError(action);
   error.message = `${error.message || error.name} (in ${action})`;
   return error;

@@ -5,6 +5,7 @@ import type {
   ElasticLoadBalancingV2ClientConfig,
 } from '@aws-sdk/client-elastic-load-balancing-v2';
 import type { GlobalAccelerator } from '@aws-sdk/client-global-accelerator';
+import type { STS } from '@aws-sdk/client-sts';
 import type { WAFV2 } from '@aws-sdk/client-wafv2';
 import type { Ec2 } from './ec2.io.ts';
 
@@ -17,6 +18,7 @@ export type SdkConfig = Pick<ElasticLoadBalancingV2ClientConfig, 'region' | 'cre
 export interface Clients {
   elb: ElasticLoadBalancingV2;
   ec2: Ec2;
+  sts: () => Promise<STS>;
   acm: () => Promise<ACM>;
   waf: () => Promise<WAFV2>;
   ga: () => Promise<GlobalAccelerator>;
@@ -63,6 +65,7 @@ export async function loadClients(
   return {
     elb: wrapped('elb', new elb.ElasticLoadBalancingV2(config)),
     ec2: wrapped('ec2', createEc2(config)),
+    sts: lazy(async () => wrapped('sts', new (await import('@aws-sdk/client-sts')).STS(config))),
     acm: lazy(async () => wrapped('acm', new (await import('@aws-sdk/client-acm')).ACM(config))),
     waf: lazy(async () => wrapped('waf', new (await import('@aws-sdk/client-wafv2')).WAFV2(config))),
     ga: lazy(async () => {

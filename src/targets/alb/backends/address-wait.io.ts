@@ -72,7 +72,7 @@ export class AddressWait {
   #polledSince = new Map<string, number | undefined>();
   /** When the budget of reads will be full again. */
   #budgetFullAt = -Infinity;
-  /** The target groups that a fragment gave up on, and that have not been healthy since. */
+  /** The target groups that a fragment gave up on or that had an outage, and that have not been healthy since. */
   readonly overdue = new Set<string>();
 
   constructor(now: () => number, health: TargetHealthCache) {
@@ -83,7 +83,9 @@ export class AddressWait {
   /** Reports the fragments whose address must wait, and those that have waited too long. */
   async report(definition: Definition, inputs: WaitInputs, report: Report): Promise<void> {
     const waitsForHealth = albSettingsOf(definition.group).publishWhen !== 'Active';
-    const dependencies = waitsForHealth ? dependenciesOf(definition, inputs.nameOf) : [];
+    const dependencies = dependenciesOf(definition, inputs.nameOf).filter(
+      ({ name }) => waitsForHealth || this.overdue.has(name),
+    );
     const names = new Set(dependencies.map(({ name }) => name));
     for (const name of this.overdue) if (!names.has(name)) this.overdue.delete(name);
     const waiting = dependencies.filter(({ published, hasChanged }) => !published || hasChanged);
@@ -107,7 +109,6 @@ export class AddressWait {
         this.#waitingSince.set(key, 'met');
         this.overdue.delete(name);
       } else if (published && !this.overdue.has(name)) {
-        // A Service may be scaled to zero on purpose, so for a fragment that has its address this is no problem.
         if (leftMs <= 0) this.#waitingSince.set(key, 'met');
         else report.markPending(keyOf(route));
         report.recheckIn(Math.max(0, leftMs));
@@ -117,7 +118,7 @@ export class AddressWait {
       } else {
         this.overdue.add(name);
         const why = inputs.whyNotHealthy(name) ?? describeHealth(this.#health.latest(name));
-        reportUnhealthy(report, route, backend.service, why);
+        reportUnhealthy(report, route, backend, why);
       }
     }
   }

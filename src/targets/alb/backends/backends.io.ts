@@ -17,7 +17,7 @@ import {
   reportTargetUse,
   routesRefusedByAws,
 } from './problems.ts';
-import { backendFromTags, isMarkedOverdue } from './target-group.ts';
+import { backendFromTags, isMarkedOverdue, rolloutsIdsOf } from './target-group.ts';
 import { type AwaitsGate, familyOf, isOnNodes } from './targets.ts';
 import { type LiveLoadBalancer, isActive } from '../balancer/live.ts';
 import { membershipOf } from '../balancer/membership.ts';
@@ -31,6 +31,8 @@ import { TargetHealthCache } from './target-health.io.ts';
 import { type Identity, TargetGroupProvisioner } from './provisioner.io.ts';
 import { AddressWait } from './address-wait.io.ts';
 import { albSettingsOf } from '../settings.ts';
+import { OutageDetector } from './outages.io.ts';
+import type { TargetStates } from './target-health.ts';
 
 /** The target groups that rules can forward to, by name. */
 export interface TargetGroups {
@@ -56,6 +58,7 @@ export class Backends {
   readonly health: TargetHealthCache;
   readonly #context: Context;
   #reconcileStartedAt = -Infinity;
+  #areHealthChecked = false;
   readonly #cache: TargetGroupCache;
   readonly #sync: TargetSync;
   readonly #provisioner: TargetGroupProvisioner;
@@ -66,11 +69,28 @@ export class Backends {
   /** The result of `#fingerprint()` when the group was last reconciled or woken. */
   #reportedFingerprint: string | undefined;
 
-  constructor(context: Context, { awaitsGate }: { awaitsGate?: AwaitsGate } = {}) {
+  constructor(
+    context: Context,
+    { awaitsGate, outagePauseMs }: { awaitsGate?: AwaitsGate; outagePauseMs?: number } = {},
+  ) {
     this.#context = context;
     this.#cache = new TargetGroupCache(context);
     this.health = new TargetHealthCache(context, (name) => this.#cache.get(name)?.arn);
-    this.#sync = new TargetSync(context, this.health, awaitsGate);
+    const outages = new OutageDetector({
+      ...context,
+      health: this.health,
+      pauseMs: outagePauseMs,
+      shouldBeHealthy: (name) =>
+        this.#areHealthChecked &&
+        this.isAttached(name) &&
+        !this.#sync.isEmpty(name) &&
+        !this.#addressWait.overdue.has(name),
+      onOutage: (name) => {
+        this.#addressWait.overdue.add(name);
+        context.wake(context.scope.group);
+      },
+    });
+    this.#sync = new TargetSync(context, this.health, awaitsGate, (name) => outages.watch(name));
     this.#provisioner = new TargetGroupProvisioner(context, this.#cache, this.#sync);
     this.#driftChecker = new DriftChecker(context, this.#cache, this.#sync);
     this.#addressWait = new AddressWait(context.now, this.health);
@@ -132,6 +152,7 @@ export class Backends {
     const lacking = new Map<string, AwsError>();
     const refusedSettings = new Map<string, AwsError>();
     this.#reconcileStartedAt = this.#context.now();
+    this.#areHealthChecked = isActive(loadBalancer);
 
     await this.#trackTargetGroups();
     for (const [name, backend] of this.#desired) {
@@ -156,7 +177,7 @@ export class Backends {
     return {
       nameOf: (backend) => identityOf(backend).name,
       lacking,
-      areHealthChecked: isActive(loadBalancer),
+      areHealthChecked: this.#areHealthChecked,
       arnOf: (name) => this.#cache.get(name)?.arn,
       isHealthy: (name, maxAgeMs = 0) => this.#isHealthy(name, maxAgeMs),
       isEmpty: (name) => this.#sync.isEmpty(name),
@@ -181,9 +202,15 @@ export class Backends {
     );
   }
 
-  /** Asks AWS for the state of each target, by `id:port`. */
-  async healthOf(name: string): Promise<Map<string, string>> {
-    return new Map([...(await this.health.read(name))].map(([key, { state }]) => [key, state]));
+  /** Whether a rule names the target group. */
+  isAttached(name: string): boolean {
+    return this.#cache.get(name)?.attached ?? false;
+  }
+
+  /** Asks AWS for the health of each target, by `id:port`. AWS checks none in a target group that no rule names. */
+  async checkedTargets(name: string): Promise<TargetStates> {
+    const states = await this.health.read(name);
+    return this.#areHealthChecked && this.isAttached(name) ? states : new Map();
   }
 
   /** Registers and deregisters targets, and asks for a reconcile if the change needs more than that. */
@@ -213,9 +240,15 @@ export class Backends {
       const inputs = { nameOf, whyNotHealthy, reconcileStartedAt: this.#reconcileStartedAt };
       await this.#addressWait.report(definition, inputs, report);
     }
-    const { tags = {} } = albSettingsOf(group);
+    const { tags: groupTags = {} } = albSettingsOf(group);
+    const rolloutsIds = rolloutsIdsOf(routes);
     for (const [name, backend] of this.#desired) {
-      const refusal = await this.#provisioner.updateTags(name, backend, tags, this.#addressWait.overdue.has(name));
+      const facts = {
+        groupTags,
+        isOverdue: this.#addressWait.overdue.has(name),
+        rolloutsId: rolloutsIds.get(backend.key),
+      };
+      const refusal = await this.#provisioner.updateTags(name, backend, facts);
       if (!refusal) continue;
       const affected = routes.filter((route) => backendsOf(route).map(nameOf).includes(name));
       reportRefusedTags(report, affected, backend, refusal);

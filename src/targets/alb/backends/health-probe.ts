@@ -4,6 +4,7 @@ import type { DraftRoute } from '../../../core/profile.ts';
 import { digest } from '../../../routing/digest.ts';
 import { type Match, matchKey } from '../../../routing/match.ts';
 
+export const HEALTH_PROBE_PATH = '/braid-health-probe/';
 /** This address is set aside for documentation (RFC 5737), so no client can connect from it. */
 const NO_CLIENT = '192.0.2.0/32';
 
@@ -18,7 +19,7 @@ export function healthProbeOf(route: DraftRoute, port: number | undefined): Draf
   const backendKeys = to.map(({ backend }) => backend.key).toSorted();
   const match: Match = {
     host: route.match.host,
-    path: { kind: 'exact', value: `/braid-health-probe/${digest(backendKeys.join(), 8)}` },
+    path: { kind: 'exact', value: HEALTH_PROBE_PATH + digest(backendKeys.join(), 8) },
     conditions: [{ kind: 'source-ip', values: [NO_CLIENT] }],
   };
   return {

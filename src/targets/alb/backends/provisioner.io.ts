@@ -2,11 +2,11 @@
 import type { Backend } from '../../../routing/route.ts';
 import { type AwsError, catchRefusal } from '../aws/errors.ts';
 import type { Context } from '../context.io.ts';
-import { TRAFFIC_PORT, desiredHealthCheck, desiredName, desiredTags } from './target-group.ts';
-import { type Family, familyOf, healthCheckPortOf, isOnNodes } from './targets.ts';
 import type { Tags } from '../ownership-tags.ts';
-import type { TargetSync } from './target-sync.io.ts';
 import type { TargetGroupCache } from './target-group-cache.io.ts';
+import { desiredHealthCheck, desiredName, desiredTags, type TagFacts, TRAFFIC_PORT } from './target-group.ts';
+import type { TargetSync } from './target-sync.io.ts';
+import { type Family, familyOf, healthCheckPortOf, isOnNodes } from './targets.ts';
 
 /** The target group that a backend uses. */
 export interface Identity {
@@ -43,11 +43,9 @@ export class TargetGroupProvisioner {
   }
 
   /** Brings the target group's tags up to date, if it exists. Returns the error if AWS refuses them. */
-  async updateTags(name: string, backend: Backend, groupTags: Tags, overdue: boolean): Promise<AwsError | undefined> {
+  async updateTags(name: string, backend: Backend, facts: TagFacts): Promise<AwsError | undefined> {
     const live = this.#cache.get(name);
-    return (
-      live && catchRefusal(this.#cache.setTags(live, desiredTags(this.#context.scope, backend, groupTags, overdue)))
-    );
+    return live && catchRefusal(this.#cache.setTags(live, desiredTags(this.#context.scope, backend, facts)));
   }
 
   /** The port to check. While no EndpointSlice gives a named port its number, the target group keeps its last one. */
@@ -72,7 +70,7 @@ export class TargetGroupProvisioner {
     // CreateTargetGroup would succeed, and return the target group that is somebody else's.
     if (this.#cache.has(name)) return { code: '', message: `target group ${name} exists without this install's tags` };
     const healthCheck = desiredHealthCheck(backend, this.healthCheckPort(name, backend));
-    const tags = desiredTags(this.#context.scope, backend, groupTags, false);
+    const tags = desiredTags(this.#context.scope, backend, { groupTags });
     const refusal = await catchRefusal(this.#cache.create(name, { vpcId, backend, family, healthCheck, tags }));
     const live = this.#cache.get(name);
     if (live) this.#sync.track(live, backend, { isNew: true });

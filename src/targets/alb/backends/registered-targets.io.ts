@@ -1,9 +1,12 @@
 // Registers and deregisters the targets of one target group, and remembers which are registered.
+import { isDeepStrictEqual } from 'node:util';
 import { chunks } from '../aws/batches.ts';
-import { type AwsError, codeOf, isRefusal, toAwsError } from '../aws/errors.ts';
-import type { AwsClient, ReadLane } from '../aws/client.io.ts';
+import type { ReadLane } from '../aws/client.io.ts';
+import { type AwsError, codeOf, describeError, isRefusal, toAwsError } from '../aws/errors.ts';
+import type { Context } from '../context.io.ts';
+import type { LiveTargetGroup } from './target-group.ts';
 import type { TargetHealthCache } from './target-health.io.ts';
-import { type TargetStates, isDraining } from './target-health.ts';
+import { isDraining, type TargetStates } from './target-health.ts';
 
 const TARGETS_PER_CALL = 200;
 /** For one target group in one sync. It is enough to find a bad address in a full batch, and no flood if all are bad. */
@@ -28,10 +31,13 @@ interface Bounds {
  * run only one `align` at a time.
  */
 export class RegisteredTargets {
-  readonly #aws: AwsClient;
+  readonly #context: Context;
   readonly #health: TargetHealthCache;
   readonly #name: string;
-  readonly #zone: 'all' | undefined;
+  /** The VPC of a target group of addresses. */
+  readonly #vpcId: string | undefined;
+  /** The registered targets whose availability zone is `all`. They are deregistered as they were registered. */
+  #outsideVpc = NONE;
   readonly arn: string;
   /** Undefined when the targets must be read. */
   #registered: readonly string[] | undefined;
@@ -46,18 +52,13 @@ export class RegisteredTargets {
   /** Whether AWS answered the last `align` with TooManyTargets. */
   lackedRoom = false;
 
-  /** `isOutsideVpc` says that the targets are addresses outside the target group's VPC, whose zone AWS cannot tell. */
-  constructor(
-    aws: AwsClient,
-    health: TargetHealthCache,
-    { name, arn }: { name: string; arn: string },
-    { isEmpty, isOutsideVpc }: { isEmpty: boolean; isOutsideVpc: boolean },
-  ) {
-    this.#aws = aws;
+  constructor(context: Context, health: TargetHealthCache, live: LiveTargetGroup, { isEmpty }: { isEmpty: boolean }) {
+    const { name, arn, vpcId, targetType } = live;
+    this.#context = context;
     this.#health = health;
     this.#name = name;
     this.arn = arn;
-    this.#zone = isOutsideVpc ? 'all' : undefined;
+    this.#vpcId = targetType === 'ip' ? vpcId : undefined;
     this.#registered = isEmpty ? NONE : undefined;
   }
 
@@ -83,7 +84,7 @@ export class RegisteredTargets {
   /** Reads the registered targets without blocking writes. Returns false, and drops the answer, if a write overlapped. */
   async check(lane?: ReadLane): Promise<boolean> {
     const writeCounter = this.#writeCounter;
-    const states = await this.#health.readUncached(this.arn, lane);
+    const states = await this.#health.readUncached(this.#name, this.arn, lane);
     if (writeCounter !== this.#writeCounter || writeCounter % 2 === 1) return false;
     this.#remember(states);
     this.#invalid = undefined;
@@ -94,7 +95,8 @@ export class RegisteredTargets {
   async align(desired: readonly string[], { shrinkOnly, grow = true, maxTargets = Infinity }: Bounds): Promise<void> {
     this.#writeCounter++;
     try {
-      const before = this.#registered ?? this.#remember(await this.#health.readUncached(this.arn, 'change'));
+      const before =
+        this.#registered ?? this.#remember(await this.#health.readUncached(this.#name, this.arn, 'change'));
       const desiredIds = shrinkOnly && new Set(desired.map(targetId));
       const registered = new Set(before);
       const eligible = desiredIds ? before.filter((key) => desiredIds.has(targetId(key))) : desired;
@@ -112,12 +114,39 @@ export class RegisteredTargets {
     }
   }
 
+  /** Until the VPC's ranges have been read, only the pods of a cluster that is known to be in another VPC count as outside. */
+  #isOutsideVpc(key: string): boolean {
+    const { account, role } = this.#context;
+    if (this.#vpcId === undefined) return false;
+    return (
+      account.vpcRanges.isOutside(this.#vpcId, targetId(key)) ?? (role?.clusterVpcId ?? this.#vpcId) !== this.#vpcId
+    );
+  }
+
   #targets(keys: string[]) {
-    return keys.map((key) => ({ Id: targetId(key), Port: targetPort(key), AvailabilityZone: this.#zone }));
+    const known = new Set(this.#outsideVpc);
+    return keys.map((key) => ({
+      Id: targetId(key),
+      Port: targetPort(key),
+      AvailabilityZone: known.has(key) || this.#isOutsideVpc(key) ? 'all' : undefined,
+    }));
+  }
+
+  /** After a refusal, reads the VPC's ranges. Returns true if those show that the call had a wrong availability zone. */
+  async #hadWrongZone(batch: string[], sent: object): Promise<boolean> {
+    const { account, aws, now, signal, log } = this.#context;
+    if (this.#vpcId === undefined) return false;
+    // Targets must go on following their endpoints while EC2 is down.
+    await account.vpcRanges.refresh(aws, this.#vpcId, now()).catch((error: unknown) => {
+      signal.throwIfAborted();
+      log.warn({ error: describeError(error) }, "cannot read the VPC's ranges");
+    });
+    return !isDeepStrictEqual(sent, this.#targets(batch));
   }
 
   #remember(states: TargetStates): readonly string[] {
     if (this.#registered) this.#maybeRegistered = [...new Set(this.#maybeRegistered.concat(this.#registered))];
+    this.#outsideVpc = [...states].flatMap(([key, { zone }]) => (zone === 'all' ? key : []));
     // A draining target has been deregistered already, and must be registered again if it comes back.
     this.#registered = [...states].flatMap(([key, { state }]) => (isDraining(state) ? [] : key));
     return this.#registered;
@@ -136,8 +165,10 @@ export class RegisteredTargets {
     await this.#register(registered, missing());
     // Deregister even after a refusal, because an address that has left the Service may be given to somebody else's pod.
     for (const batch of chunks(surplus, TARGETS_PER_CALL)) {
-      await this.#aws.write('DeregisterTargets', { targetGroup: this.#name, targets: batch.length }, ({ elb }) =>
-        elb.deregisterTargets({ TargetGroupArn: this.arn, Targets: this.#targets(batch) }),
+      await this.#context.aws.write(
+        'DeregisterTargets',
+        { targetGroup: this.#name, targets: batch.length },
+        ({ elb }) => elb.deregisterTargets({ TargetGroupArn: this.arn, Targets: this.#targets(batch) }),
       );
       for (const key of batch) registered.delete(key);
     }
@@ -154,8 +185,10 @@ export class RegisteredTargets {
     for (let batch = batches.shift(); batch; batch = batches.shift()) {
       const Targets = this.#targets(batch);
       try {
-        await this.#aws.write('RegisterTargets', { targetGroup: this.#name, targets: batch.length }, ({ elb }) =>
-          elb.registerTargets({ TargetGroupArn: this.arn, Targets }),
+        await this.#context.aws.write(
+          'RegisterTargets',
+          { targetGroup: this.#name, targets: batch.length },
+          ({ elb }) => elb.registerTargets({ TargetGroupArn: this.arn, Targets }),
         );
         for (const key of batch) registered.add(key);
       } catch (error) {
@@ -168,7 +201,8 @@ export class RegisteredTargets {
         } else if (++refused > MAX_REFUSED_CALLS) {
           this.#abandonedAfter = toAwsError(error);
           return;
-        } else if (halves.length > 0) batches.push(...halves);
+        } else if (await this.#hadWrongZone(batch, Targets)) batches.push(batch);
+        else if (halves.length > 0) batches.push(...halves);
         else (this.#invalid ??= new Map()).set(batch.join(), toAwsError(error));
       }
     }

@@ -1,16 +1,19 @@
 // The name, health check and tags that a backend's target group should have. The name and tags are a stored format.
 import { digest } from '../../../routing/digest.ts';
-import type { Backend } from '../../../routing/route.ts';
 import { DEFAULT_BACKEND_SETTINGS } from '../../../routing/route-options.ts';
-import { TAG_PREFIX, SERVICE_TAG, type Scope, type Tags, targetGroupName, targetGroupTags } from '../ownership-tags.ts';
+import { type Backend, backendsOf, keyOf, type Route } from '../../../routing/route.ts';
+import { type Scope, SERVICE_TAG, TAG_PREFIX, type Tags, targetGroupName, targetGroupTags } from '../ownership-tags.ts';
 import type { Family } from './targets.ts';
 
 const PORT_NAME = `${TAG_PREFIX}port-name`;
 /** Hashes of the keys that came from the group, so that a key which the group drops can be told from anybody else's. */
 const GROUP_KEYS = `${TAG_PREFIX}group-tags`;
-/** Records that a fragment has stopped waiting for a healthy target, so that the problem outlives a restart. */
+/** Records that the target group has been reported as unhealthy, so that the problem outlives a restart. */
 const OVERDUE = `${TAG_PREFIX}never-healthy`;
+/** With `--aws-verify-target-group`, Argo Rollouts finds a target group by this tag of the AWS Load Balancer Controller. */
+const ROLLOUTS_ID = 'ingress.k8s.aws/resource';
 const HASH_LENGTH = 5;
+const MAX_TAG_VALUE_LENGTH = 256;
 
 export const TRAFFIC_PORT = 'traffic-port';
 
@@ -71,15 +74,32 @@ const keyHash = (key: string): string => digest(key, HASH_LENGTH);
 const withoutReservedKeys = (tags: Tags): Tags =>
   Object.fromEntries(Object.entries(tags).filter(([key]) => !key.startsWith(TAG_PREFIX)));
 
+/** The value of that tag for each backend of a weighted action, by the backend's key. Of several Ingresses, the first counts. */
+export function rolloutsIdsOf(routes: Route[]): Map<string, string> {
+  const weighted = routes.filter((route) => backendsOf(route).length > 1).toReversed();
+  const ids = weighted.flatMap((route) =>
+    backendsOf(route).map(({ key, service, port }) => [key, `${keyOf(route)}-${service}:${port}`] as const),
+  );
+  return new Map(ids.filter(([, id]) => id.length <= MAX_TAG_VALUE_LENGTH));
+}
+
+/** What a target group's tags say that its backend does not. */
+export interface TagFacts {
+  groupTags: Tags;
+  isOverdue?: boolean;
+  rolloutsId?: string;
+}
+
 /** Braid's ownership tags win over the group's tags, and those win over the tenant's. */
-export function desiredTags(scope: Scope, backend: Backend, groupTags: Tags, overdue: boolean): Tags {
+export function desiredTags(scope: Scope, backend: Backend, { groupTags, isOverdue, rolloutsId }: TagFacts): Tags {
   const hashes = Object.keys(groupTags).map(keyHash).toSorted().join('');
   return {
     ...withoutReservedKeys({ ...backend.settings.tags, ...groupTags }),
     ...targetGroupTags(scope, backend),
     ...(backend.portName && { [PORT_NAME]: backend.portName }),
     ...(hashes && { [GROUP_KEYS]: hashes }),
-    ...(overdue && { [OVERDUE]: 'true' }),
+    ...(rolloutsId && { [ROLLOUTS_ID]: rolloutsId }),
+    ...(isOverdue && { [OVERDUE]: 'true' }),
   };
 }
 

@@ -2,15 +2,15 @@
 // shared ALB, the wait before a fragment gets its address, readiness gates, and Global Accelerator's warnings.
 import type { AwsClient, ReadLane } from '../aws/client.io.ts';
 import { required } from '../aws/errors.ts';
-import { type HealthReading, type TargetStates, summarize } from './target-health.ts';
+import { type HealthReading, summarize, type TargetStates } from './target-health.ts';
 import { targetKey } from './targets.ts';
 
-async function describeTargetHealth(aws: AwsClient, arn: string, lane?: ReadLane): Promise<TargetStates> {
+export async function describeTargetHealth(aws: AwsClient, arn: string, lane?: ReadLane): Promise<TargetStates> {
   const answer = await aws.read(({ elb }) => elb.describeTargetHealth({ TargetGroupArn: arn }), lane);
   return new Map(
     (answer.TargetHealthDescriptions ?? []).map(({ Target, TargetHealth }) => [
       targetKey({ id: required(Target?.Id, "a target's id"), port: required(Target?.Port, "a target's port") }),
-      { state: TargetHealth?.State ?? '', reason: TargetHealth?.Reason },
+      { state: TargetHealth?.State ?? '', reason: TargetHealth?.Reason, zone: Target?.AvailabilityZone },
     ]),
   );
 }
@@ -25,6 +25,8 @@ export class TargetHealthCache {
   readonly #arnOf: (name: string) => string | undefined;
   readonly #readings = new Map<string, HealthReading>();
   readonly #inFlight = new Map<string, Promise<TargetStates>>();
+  /** Called with each answer of `readUncached`. */
+  onAnswer: (name: string, reading: HealthReading) => void = () => {};
 
   constructor({ aws, now }: { aws: AwsClient; now: () => number }, arnOf: (name: string) => string | undefined) {
     this.#aws = aws;
@@ -55,8 +57,10 @@ export class TargetHealthCache {
    * Asks AWS which targets are registered, with a call of its own, and keeps no reading. The caller is about to change
    * the targets: a call already in flight may predate its last write, and the answer says nothing of the next targets.
    */
-  readUncached(arn: string, lane?: ReadLane): Promise<TargetStates> {
-    return describeTargetHealth(this.#aws, arn, lane);
+  async readUncached(name: string, arn: string, lane?: ReadLane): Promise<TargetStates> {
+    const states = await describeTargetHealth(this.#aws, arn, lane);
+    this.onAnswer(name, summarize(states, this.#now()));
+    return states;
   }
 
   /** Forgets the readings of all other target groups. */

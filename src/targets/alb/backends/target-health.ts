@@ -1,7 +1,7 @@
 // What DescribeTargetHealth says of a target group.
 
-/** The state of each target, with AWS's reason code, by `id:port`. */
-export type TargetStates = Map<string, { state: string; reason?: string }>;
+/** The state of each target, with AWS's reason code and the target's availability zone, by `id:port`. */
+export type TargetStates = Map<string, { state: string; reason?: string; zone?: string }>;
 
 /** `starting` means that no target is healthy yet, and that the first health checks of some are under way. */
 export type Health = 'healthy' | 'starting' | 'unhealthy';

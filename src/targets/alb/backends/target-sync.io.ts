@@ -2,15 +2,15 @@
 import PQueue from 'p-queue';
 import type { Node } from '../../../kube/objects.ts';
 import type { Backend } from '../../../routing/route.ts';
-import { describeError } from '../aws/errors.ts';
 import type { ReadLane } from '../aws/client.io.ts';
+import { describeError } from '../aws/errors.ts';
 import type { Context } from '../context.io.ts';
 import type { Shortfall } from './problems.ts';
-import type { LiveTargetGroup } from './target-group.ts';
-import { type AwaitsGate, type Family, type DesiredTarget, isOnNodes, targetKey, desiredTargets } from './targets.ts';
-import { type AttachedTargetGroup, TargetQuota, isAlbFull } from './target-quota.io.ts';
-import type { TargetHealthCache } from './target-health.io.ts';
 import { RegisteredTargets } from './registered-targets.io.ts';
+import type { LiveTargetGroup } from './target-group.ts';
+import type { TargetHealthCache } from './target-health.io.ts';
+import { type AttachedTargetGroup, isAlbFull, TargetQuota } from './target-quota.io.ts';
+import { type AwaitsGate, type DesiredTarget, desiredTargets, type Family, isOnNodes, targetKey } from './targets.ts';
 
 interface Tracked extends AttachedTargetGroup {
   family: Family;
@@ -33,6 +33,8 @@ export class TargetSync {
   readonly #context: Context;
   readonly #health: TargetHealthCache;
   readonly #awaitsGate: AwaitsGate;
+  /** Called when the endpoints of an attached target group have changed, and its targets have followed. */
+  readonly #onNewTargets: (name: string) => void;
   readonly #tracked = new Map<string, Tracked>();
   /** A reconcile and an endpoint change may come at once. They take turns, a target group at a time. */
   readonly #queue = new PQueue({ concurrency: 1 });
@@ -43,7 +45,13 @@ export class TargetSync {
   /** Why the nodes could not be listed. Instance targets then stay as they are. */
   nodesFailure: string | undefined;
 
-  constructor(context: Context, health: TargetHealthCache, awaitsGate: AwaitsGate = () => false) {
+  constructor(
+    context: Context,
+    health: TargetHealthCache,
+    awaitsGate: AwaitsGate = () => false,
+    onNewTargets: (name: string) => void = () => {},
+  ) {
+    this.#onNewTargets = onNewTargets;
     this.#context = context;
     this.#health = health;
     this.#awaitsGate = awaitsGate;
@@ -55,7 +63,7 @@ export class TargetSync {
    * and `isFromTags` that the backend was rebuilt from its tags.
    */
   track(live: LiveTargetGroup, backend: Backend, { isNew = false, isFromTags = false } = {}): void {
-    const { name, arn, family, attached, targetType, vpcId } = live;
+    const { name, arn, family, attached, targetType } = live;
     // The tags do not record the backend's node labels, so it is not known which nodes may be added.
     const shrinkOnly = isFromTags && targetType === 'instance';
     const known = this.#tracked.get(name);
@@ -67,10 +75,7 @@ export class TargetSync {
       known.shrinkOnly = false;
       return;
     }
-    const registration = new RegisteredTargets(this.#context.aws, this.#health, live, {
-      isEmpty: isNew && !attached,
-      isOutsideVpc: targetType === 'ip' && (this.#context.role?.clusterVpcId ?? vpcId) !== vpcId,
-    });
+    const registration = new RegisteredTargets(this.#context, this.#health, live, { isEmpty: isNew && !attached });
     const tracked: Tracked = {
       name,
       attached,
@@ -213,6 +218,7 @@ export class TargetSync {
       // AWS refuses a rule whose target group brings more targets than fit, so near the quota it is filled afterwards.
       const grow = attached || !(this.isFull || this.desiredCount > this.limit);
       await registration.align(keys, { shrinkOnly, grow, maxTargets: tracked.fillsLater ? 0 : Infinity });
+      if (attached && syncedKeys && keys.length > 0) this.#onNewTargets(name);
       if (attached && isAlbFull(registration)) this.#quota.isFull = true;
       else if (attached === tracked.attached) tracked.syncedKeys = keys;
     });

@@ -81,6 +81,12 @@ export class CertificateCache {
     }
     // Clients use a certificate's common name only if it has no alternative names.
     if (names.length === 0 && summary.DomainName) names = [summary.DomainName];
-    return { arn, expires, key: summary.KeyAlgorithm, names: names.map((name) => name.toLowerCase()) };
+    return {
+      arn,
+      expires,
+      key: summary.KeyAlgorithm,
+      type: summary.Type,
+      names: names.map((name) => name.toLowerCase()),
+    };
   }
 }

@@ -1,22 +1,25 @@
 // Reads and changes a listener's certificate list: the certificates that it offers by SNI, besides its default one.
 // AWS adds or removes only one certificate in a call.
 import { PageSize, readAll } from '../aws/batches.ts';
+import type { AwsClient } from '../aws/client.io.ts';
 import { type AwsError, catchRefusal } from '../aws/errors.ts';
 import { readTags } from '../aws/tags.io.ts';
 import type { LiveListener } from './live.ts';
 import { isCertificateHeld } from './membership.ts';
-import { type ReconcileContext, isRefusedSetting, otherMembers, otherPrimary } from './reconcile-context.io.ts';
+import { isRefusedSetting, otherMembers, otherPrimary, type ReconcileContext } from './reconcile-context.io.ts';
+
+export async function readCertificateList(aws: AwsClient, ListenerArn: string): Promise<Set<string>> {
+  const certificates = await readAll(
+    aws,
+    ({ elb }) => elb.paginateDescribeListenerCertificates({ ListenerArn, PageSize }),
+    (page) => page.Certificates,
+  );
+  return new Set(certificates.flatMap(({ IsDefault, CertificateArn }) => (IsDefault ? [] : (CertificateArn ?? []))));
+}
 
 /** The ARNs in the list. The set is the cached one, which the writes below keep up to date. */
 export const certificateListOf = ({ aws, cache }: ReconcileContext, { arn }: LiveListener): Promise<Set<string>> =>
-  cache.certificateLists.get(arn, async () => {
-    const certificates = await readAll(
-      aws,
-      ({ elb }) => elb.paginateDescribeListenerCertificates({ ListenerArn: arn, PageSize }),
-      (page) => page.Certificates,
-    );
-    return new Set(certificates.flatMap(({ IsDefault, CertificateArn }) => (IsDefault ? [] : (CertificateArn ?? []))));
-  });
+  cache.certificateLists.get(arn, () => readCertificateList(aws, arn));
 
 /** Adds the certificate unless the list has it. Returns AWS's error if AWS refuses it. */
 export async function addToList(

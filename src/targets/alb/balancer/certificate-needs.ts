@@ -15,6 +15,8 @@ export interface Certificate {
   expires: number;
   /** ACM's `KeyAlgorithm`, such as `RSA_2048` or `EC_prime256v1`. */
   key?: string;
+  /** ACM's `Type`: `AMAZON_ISSUED`, `IMPORTED` or `PRIVATE`. */
+  type?: string;
 }
 
 /** The one wildcard name that covers the host. A wildcard in a certificate stands for a single label. */
@@ -61,14 +63,29 @@ export function httpsPortsOf({ group }: Pick<Definition, 'group'>, route?: Route
     .map(({ port }) => port);
 }
 
-/** The ARNs that cover a host: first the group's, then exact names before wildcards, then the later to expire. */
-function candidatesFor(host: string, issued: Certificate[], groupArns: string[]): string[] {
-  function rank({ arn, names }: Certificate): number {
-    if (groupArns.includes(arn)) return 0;
-    return names.includes(host) ? 1 : 2;
-  }
+/** Browsers trust what Amazon issues, may trust an imported certificate, and do not trust a private CA's. */
+const DEFAULT_TYPES = ['AMAZON_ISSUED', 'IMPORTED', 'PRIVATE'];
+
+/** The place of the certificate's type in the group's `certificateTypes`, or -1 if Braid may not discover that type. */
+export function typeRankOf(
+  { group }: Pick<Definition, 'group'>,
+  { type = 'IMPORTED' }: Pick<Certificate, 'type'> = {},
+): number {
+  const types: string[] = albSettingsOf(group).certificateTypes ?? [...DEFAULT_TYPES, type];
+  return types.indexOf(type);
+}
+
+/** The ARNs that cover a host: first the group's, then by type, then exact names before wildcards, then the later to expire. */
+function candidatesFor(host: string, issued: Certificate[], definition: Definition): string[] {
+  const groupArns = albSettingsOf(definition.group).certificates ?? [];
+  const isListed = ({ arn }: Certificate): number => Number(groupArns.includes(arn));
+  const isExact = ({ names }: Certificate): number => Number(names.includes(host));
+  const rank = (certificate: Certificate): number =>
+    isListed(certificate) ? -1 : 2 * typeRankOf(definition, certificate) + 1 - isExact(certificate);
   const inAcm = issued
-    .filter((certificate) => covers(certificate, host))
+    .filter(
+      (certificate) => covers(certificate, host) && (isListed(certificate) || typeRankOf(definition, certificate) >= 0),
+    )
     .toSorted((a, b) => rank(a) - rank(b) || b.expires - a.expires || compareText(a.arn, b.arn));
   // Braid cannot read the names in a certificate from IAM, so one that the group lists is taken to cover every host.
   const inIam = groupArns.filter((arn) => arn.includes(':iam:'));
@@ -83,7 +100,7 @@ export function findCertificateNeeds(
   const groupArns = albSettingsOf(definition.group).certificates ?? [];
   const byArn = new Map(issued.map((certificate) => [certificate.arn, certificate]));
   const allHosts = [...new Set(routes.flatMap(hostsOf))];
-  const candidatesByHost = new Map(allHosts.map((host) => [host, candidatesFor(host, issued, groupArns)]));
+  const candidatesByHost = new Map(allHosts.map((host) => [host, candidatesFor(host, issued, definition)]));
   const hostsByFragment = new Map<string, string[]>();
   for (const route of routes) {
     hostsByFragment.set(keyOf(route), [...(hostsByFragment.get(keyOf(route)) ?? []), ...hostsOf(route)]);
@@ -111,7 +128,10 @@ export function findCertificateNeeds(
     for (const host of hostsOf(route)) {
       const candidates = candidatesByHost.get(host) ?? [];
       // A fragment may name several certificates for one host, such as an RSA and an ECDSA one. Each is a need.
-      const namedForHost = namedArns.filter((arn) => candidates.includes(arn));
+      const namedForHost = namedArns.filter((arn) => {
+        const certificate = byArn.get(arn);
+        return certificate ? covers(certificate, host) : candidates.includes(arn);
+      });
       for (const port of ports) {
         if (namedForHost.length === 0) needs.push({ route, host, port, candidates });
         for (const named of namedForHost) needs.push({ route, host, port, candidates: [named, ...candidates], named });

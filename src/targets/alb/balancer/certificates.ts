@@ -15,6 +15,7 @@ import {
   hostsOf,
   httpsPortsOf,
   type ListenerCertificates,
+  typeRankOf,
   type UnusableArn,
   wildcardFor,
 } from './certificate-needs.ts';
@@ -155,18 +156,18 @@ class Planner {
       .toSorted((a, b) => wasPlanned(b) - wasPlanned(a) || this.#compare(b, a));
   }
 
-  /** The candidates, best first. Discovery reuses a certificate that is attached or chosen, until it nears expiry. */
+  /** The candidates, best first. Within the best type, discovery reuses a certificate that is attached or chosen, until it nears expiry. */
   #preferences(need: CertificateNeed): string[] {
     const { candidates, named } = need;
     const inAcm = candidates.filter((arn) => this.#issued.has(arn));
     const lasts = (arn: string) => (this.#issued.get(arn)?.expires ?? 0) > this.#history.now + REPLACE_BEFORE_EXPIRY_MS;
+    const typeRank = (arn: string) => typeRankOf(this.#definition, this.#issued.get(arn));
     const reusable = [...this.#attachedCandidates(need), ...inAcm.filter((arn) => this.#isChosen(need, arn))];
     return [
       ...new Set([
         ...(named ? [named] : []),
         ...inAcm.filter((arn) => this.#groupArns.includes(arn)),
-        ...reusable.filter(lasts),
-        ...inAcm.filter(lasts),
+        ...[...reusable, ...inAcm].filter(lasts).toSorted((a, b) => typeRank(a) - typeRank(b)),
         ...reusable,
         ...candidates,
       ]),

@@ -1,47 +1,53 @@
 // Creates the load balancer itself, and updates its subnets, security groups, attributes and tags.
+import { vpcOfNodes } from '../access/interfaces.io.ts';
 import { codeOf, describeError, toAwsError } from '../aws/errors.ts';
 import { toTags, withTags } from '../aws/tags.io.ts';
-import { type Tags, resourceTags } from '../ownership-tags.ts';
+import { clusterTag, resourceTags, type Tags } from '../ownership-tags.ts';
 import { albSettingsOf } from '../settings.ts';
 import { identityTags } from './cluster-identity.ts';
 import { authorizeMissing, desiredPermissions, revokeSurplus } from './ip-permissions.io.ts';
 import type { LiveLoadBalancer } from './live.ts';
-import { type Joiner, firstMemberTags, retryJoinSoon } from './membership.io.ts';
+import { firstMemberTags, type Joiner, retryJoinSoon } from './membership.io.ts';
 import { membershipOf } from './membership.ts';
+import type { NotReadyReason } from './not-ready-reason.ts';
 import { fromLoadBalancer, readSubnets } from './observe.io.ts';
 import {
-  type Placement,
   chooseSubnets,
   existingPlacement,
   findUnownedConflict,
   nameTaken,
+  type Placement,
   subnetFilters,
 } from './placement.ts';
 import {
-  type ReconcileContext,
   isRefusedSetting,
   isSharing,
   otherPrimary,
   providerRefused,
+  type ReconcileContext,
   reportStuck,
   tryChange,
 } from './reconcile-context.io.ts';
 import { recordFor, recordTag, withRecord } from './records.ts';
 import { ensureManagedSecurityGroup, resolveCustomSecurityGroups, syncSecurityGroups } from './security-groups.io.ts';
-import type { NotReadyReason } from './not-ready-reason.ts';
-import { ensureTags, setDeletionProtection, syncAttributes, syncTags } from './tags-and-attributes.io.ts';
+import { ensureTags, removeTags, setDeletionProtection, syncAttributes, syncTags } from './tags-and-attributes.io.ts';
 
 async function desiredPlacement(context: ReconcileContext, vpcId?: string): Promise<Placement | NotReadyReason> {
-  const { aws, scope, group, live, cache } = context;
+  const { aws, eksCluster, group, live, cache } = context;
   const filters = subnetFilters(group);
   const cacheKey = JSON.stringify(filters);
   const found = await cache.subnets.get(cacheKey, () =>
     readSubnets(aws, { ...filters, ...(vpcId && { 'vpc-id': [vpcId] }) }),
   );
-  const placement = chooseSubnets(scope, group, found, live.loadBalancer?.subnets);
-  if ('reason' in placement) cache.subnets.forget(cacheKey);
-  return placement;
+  const placement = chooseSubnets(eksCluster, group, found, live.loadBalancer?.subnets);
+  if (!('reason' in placement)) return placement;
+  cache.subnets.forget(cacheKey);
+  return vpcId ? { ...placement, message: `${placement.message} Braid looked in ${vpcId}.` } : placement;
 }
+
+/** The VPC in which to look for subnets. With a role or with subnet ids, the ALB may be in another than the cluster's. */
+const defaultVpcOf = async (context: ReconcileContext): Promise<string | undefined> =>
+  context.role || albSettingsOf(context.group).subnets?.ids ? undefined : vpcOfNodes(context);
 
 function initialTags(context: ReconcileContext, customSecurityGroups: string[]): Tags {
   const { scope, group, clusterUid } = context;
@@ -118,6 +124,8 @@ async function update(context: ReconcileContext, balancer: LiveLoadBalancer): Pr
       ensureTags(context, resource, identityTags(scope, resource.tags, clusterUid)),
     );
   }
+  // Format version 1 gave the security group the cluster's tag, by which Karpenter would attach it to nodes.
+  await tryChange(context, 'untag the security group', () => removeTags(context, managed, [clusterTag(scope.cluster)]));
   // A secondary member changes only its own security group.
   if (otherPrimary(context)) {
     await syncSecurityGroups(context, balancer, 'before the rules');
@@ -147,7 +155,7 @@ export async function ensureLoadBalancer(
   const { scope, group, live } = context;
   const placement = live.loadBalancer
     ? existingPlacement(scope, group, live.loadBalancer)
-    : await desiredPlacement(context, vpcId);
+    : await desiredPlacement(context, vpcId ?? (await defaultVpcOf(context)));
   if ('reason' in placement) return placement;
   const conflict = findUnownedConflict(scope, group, live, placement.vpcId);
   if (conflict) return conflict;

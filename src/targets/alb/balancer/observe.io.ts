@@ -3,9 +3,9 @@ import type * as Ec2 from '@aws-sdk/client-ec2';
 import type * as Elb from '@aws-sdk/client-elastic-load-balancing-v2';
 import { MaxResults, PageSize, readAll } from '../aws/batches.ts';
 import type { AwsClient } from '../aws/client.io.ts';
-import { required, ignoreCodes } from '../aws/errors.ts';
+import { ignoreCodes, required } from '../aws/errors.ts';
 import { fromTags, withTags } from '../aws/tags.io.ts';
-import { type Scope, type Tags, holderOf, isOfGroup, isOurs, securityGroupName } from '../ownership-tags.ts';
+import { holderOf, isOfGroup, isOurs, type Scope, securityGroupName, type Tags } from '../ownership-tags.ts';
 import { fromListener } from './listener-settings.ts';
 import type { Live, LiveLoadBalancer, LiveSecurityGroup } from './live.ts';
 import { otherMembersOf } from './membership.ts';
@@ -38,7 +38,10 @@ export async function readLoadBalancer(aws: AwsClient, scope: Scope): Promise<Li
 }
 
 /** Also reads the listeners that Braid did not make, because their rules count toward the ALB's quota. */
-async function readWithListeners(aws: AwsClient, scope: Scope): Promise<Pick<Live, 'loadBalancer' | 'listeners'>> {
+export async function readWithListeners(
+  aws: AwsClient,
+  scope: Scope,
+): Promise<Pick<Live, 'loadBalancer' | 'listeners'>> {
   const [balancer] = await describeByName(aws, scope);
   if (!balancer) return { listeners: [] };
   const { LoadBalancerArn } = balancer;
@@ -124,6 +127,12 @@ export async function readLive(
   return { loadBalancer, listeners, securityGroups, memberSecurityGroups };
 }
 
+/** An availability zone's name is its region's and one letter, as in `us-west-2a`. A Local Zone's has more: `us-west-2-lax-1a`. */
+function kindOf({ OutpostArn, AvailabilityZone = '' }: Ec2.Subnet): Subnet['kind'] {
+  if (OutpostArn) return 'outpost';
+  return /^\D+\d+[a-z]$/.test(AvailabilityZone) ? 'zone' : 'local';
+}
+
 export async function readSubnets(aws: AwsClient, filters: Record<string, string[]>): Promise<Subnet[]> {
   const Filters = Object.entries(filters).map(([Name, Values]) => ({ Name, Values }));
   const subnets = await readAll(
@@ -135,6 +144,7 @@ export async function readSubnets(aws: AwsClient, filters: Record<string, string
     id: required(subnet.SubnetId, "a subnet's id"),
     vpcId: required(subnet.VpcId, "a subnet's VPC"),
     zone: required(subnet.AvailabilityZone, "a subnet's zone"),
+    kind: kindOf(subnet),
     freeAddresses: subnet.AvailableIpAddressCount ?? 0,
     tags: fromTags(subnet.Tags),
   }));

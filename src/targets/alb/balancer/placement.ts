@@ -3,7 +3,15 @@ import { NAME_TAKEN } from '../../../core/target/target.ts';
 import type { Group } from '../../../group/group.ts';
 import { listOf } from '../../../group/problems.ts';
 import { compareText } from '../../../routing/precedence.ts';
-import { type Scope, type Tags, clusterTag, holderOf, holdersOf, securityGroupName } from '../ownership-tags.ts';
+import {
+  clusterTag,
+  holderOf,
+  holdersOf,
+  otherClustersHint,
+  type Scope,
+  securityGroupName,
+  type Tags,
+} from '../ownership-tags.ts';
 import { albSettingsOf } from '../settings.ts';
 import type { Live, LiveLoadBalancer } from './live.ts';
 import type { NotReadyReason } from './not-ready-reason.ts';
@@ -12,6 +20,8 @@ export interface Subnet {
   id: string;
   vpcId: string;
   zone: string;
+  /** Where it is: in an availability zone, in a Local or Wavelength Zone, or on an Outpost. */
+  kind: 'zone' | 'local' | 'outpost';
   freeAddresses: number;
   tags: Tags;
 }
@@ -52,7 +62,7 @@ function checkSubnetIds(ids: string[], found: Subnet[]): Placement | NotReadyRea
  * attached to comes first, even if it is full, and then one that is tagged for this cluster.
  */
 export function chooseSubnets(
-  scope: Scope,
+  eksCluster: string,
   group: Group,
   found: Subnet[],
   attachedIds: string[] = [],
@@ -60,10 +70,13 @@ export function chooseSubnets(
   const { ids, tags } = albSettingsOf(group).subnets ?? {};
   if (ids) return checkSubnetIds(ids, found);
   const isAttached = ({ id }: Subnet) => attachedIds.includes(id);
-  const isForThisCluster = (subnet: Subnet) => clusterTag(scope.cluster) in subnet.tags;
+  const isForThisCluster = (subnet: Subnet) => clusterTag(eksCluster) in subnet.tags;
   const hasClusterTag = (subnet: Subnet) => Object.keys(subnet.tags).some((key) => key.startsWith(clusterTag('')));
-  const candidates = found
-    .filter((subnet) => tags || isForThisCluster(subnet) || !hasClusterTag(subnet))
+  const allowed = found.filter((subnet) => tags || isForThisCluster(subnet) || !hasClusterTag(subnet));
+  // An ALB cannot mix kinds of subnet. It keeps its kind, and a new one goes in availability zones if it can.
+  const { kind } = allowed.find(isAttached) ?? allowed.find((each) => each.kind === 'zone') ?? allowed[0] ?? {};
+  const candidates = allowed
+    .filter((subnet) => subnet.kind === kind)
     .toSorted(
       (a, b) =>
         Number(isAttached(b)) - Number(isAttached(a)) ||
@@ -84,12 +97,18 @@ export function chooseSubnets(
   }
   const [vpcId] = vpcIds;
   if (vpcId !== undefined && byZone.size >= 2) return { vpcId, subnets: [...byZone.values()].toSorted(compareText) };
+  const hint = tags
+    ? ''
+    : otherClustersHint(
+        eksCluster,
+        found.map((subnet) => subnet.tags),
+      );
   const remedy = tags
     ? `Check spec.alb.subnets.tags. Each subnet needs ${MIN_FREE_ADDRESSES} free addresses.`
-    : `Tag subnets with ${subnetRoleTag(group)}=1. Each needs ${MIN_FREE_ADDRESSES} free addresses, and ${clusterTag(scope.cluster)} if it is tagged for another cluster.`;
+    : `Tag subnets with ${subnetRoleTag(group)}=1. Each needs ${MIN_FREE_ADDRESSES} free addresses, and ${clusterTag(eksCluster)} if it is tagged for another cluster.`;
   return {
     reason: 'NoSubnets',
-    message: `An ALB needs subnets in two availability zones, and usable ones were found in ${byZone.size}. ${remedy}`,
+    message: `An ALB needs subnets in two availability zones, and usable ones were found in ${byZone.size}. ${remedy}${hint && ` ${hint}.`}`,
   };
 }
 

@@ -5,23 +5,23 @@ import { MaxResults, readAll } from '../aws/batches.ts';
 import { required } from '../aws/errors.ts';
 import { fromTags, toTags } from '../aws/tags.io.ts';
 import { SOON_MS } from '../delays.ts';
-import { resourceTags, securityGroupName } from '../ownership-tags.ts';
+import { holderTags, securityGroupName } from '../ownership-tags.ts';
 import { albSettingsOf } from '../settings.ts';
 import { identityTags } from './cluster-identity.ts';
 import { authorizeMissing, desiredPermissions, revokeSurplus } from './ip-permissions.io.ts';
 import { includesAll, permissionsBeforeRules } from './ip-permissions.ts';
 import type { LiveLoadBalancer, LiveSecurityGroup } from './live.ts';
+import type { NotReadyReason } from './not-ready-reason.ts';
 import { readLoadBalancer } from './observe.io.ts';
 import {
-  type ReconcileContext,
   isSharing,
   otherMembers,
   otherPrimary,
+  type ReconcileContext,
   reportStuck,
   tryChange,
 } from './reconcile-context.io.ts';
 import { setByBraid, withRecord } from './records.ts';
-import type { NotReadyReason } from './not-ready-reason.ts';
 import { writeRecord } from './tags-and-attributes.io.ts';
 
 export async function ensureManagedSecurityGroup(context: ReconcileContext, vpcId: string): Promise<LiveSecurityGroup> {
@@ -31,7 +31,7 @@ export async function ensureManagedSecurityGroup(context: ReconcileContext, vpcI
   const name = securityGroupName(scope);
   const tags = {
     ...withRecord(albSettingsOf(group).tags),
-    ...resourceTags(scope),
+    ...holderTags(scope),
     ...identityTags(scope, {}, clusterUid),
   };
   const { GroupId } = await aws.write('CreateSecurityGroup', { securityGroup: name, vpcId }, ({ ec2 }) =>

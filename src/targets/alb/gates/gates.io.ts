@@ -2,15 +2,24 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import type { Logger } from 'pino';
+import type { Cluster } from '../../../core/cluster.ts';
 import type { Client } from '../../../kube/client.ts';
 import { hasStatus, messageOf } from '../../../kube/errors.ts';
 import { NamespacedCache } from '../../../kube/namespaced-cache.ts';
-import { PODS, cacheKeyOf } from '../../../kube/resources.ts';
-import type { Cluster } from '../../../core/cluster.ts';
+import { cacheKeyOf, PODS } from '../../../kube/resources.ts';
+import type { TargetStates } from '../backends/target-health.ts';
 import { keptPodSchema } from './kept-pod.ts';
-import { type Pod, type GatedBackend, conditionOf, gateLabel, gateType } from './pods.ts';
-import { hasGate, isTrue, backendSelector } from './pods.ts';
-import { NOT_A_TARGET, type PodTarget, type GateState, judgeGate } from './state.ts';
+import {
+  backendSelector,
+  conditionOf,
+  type GatedBackend,
+  gateLabel,
+  gateType,
+  hasGate,
+  isTrue,
+  type Pod,
+} from './pods.ts';
+import { type GateState, judgeGate, NOT_A_TARGET, type PodTarget } from './state.ts';
 
 const TICK_MS = 500;
 const WRITES_AT_ONCE = 4;
@@ -29,8 +38,8 @@ const HANDOVER_MS = 120_000;
 export interface PodTargets {
   /** Returns each pod's targets, by the pod's `namespace/name`. */
   podTargets(): Map<string, PodTarget[]>;
-  /** Reads the health of every target in this target's group, by `id:port`. */
-  healthOf(target: PodTarget): Promise<Map<string, string>>;
+  /** Reads the health of every target in this target's group, by `id:port`. Gives none if AWS does not check them. */
+  healthOf(target: PodTarget): Promise<TargetStates>;
 }
 
 interface Options {
@@ -52,7 +61,7 @@ interface WaitingPod {
   readyAt?: number;
   pollAt: number;
   waitMs: number;
-  /** The pod has left the watch: it was deleted, or it hasLeftWatch its label. */
+  /** The pod has left the watch: it was deleted, or it lost its label. */
   hasLeftWatch?: true;
 }
 
@@ -151,11 +160,11 @@ export class Gates {
       return select(labels);
     };
     // One read of a target group answers for all its pods.
-    const reads = new Map<string, Promise<Map<string, string>>>();
+    const reads = new Map<string, Promise<TargetStates>>();
     const withState = async (target: PodTarget) => {
       const read = reads.get(target.targetGroup) ?? loadBalancers.healthOf(target);
       reads.set(target.targetGroup, read);
-      return { ...target, state: (await read).get(target.target) };
+      return { ...target, ...(await read).get(target.target) };
     };
 
     const check = async (key: string, waiting: WaitingPod) => {

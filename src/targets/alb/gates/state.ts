@@ -23,16 +23,20 @@ export const NOT_A_TARGET: GateState = {
 };
 
 /**
- * `backends` are those that select the pod. A target has no `state` if it is not registered. `isWaitingForRegistration`
+ * `backends` are those that select the pod. A target has no `state` if it is not registered, or no rule names its target group. `isWaitingForRegistration`
  * says that the pod's containers became ready so recently that a target group may not have the pod yet.
  */
 export function judgeGate(
   backends: GatedBackend[],
-  targets: (PodTarget & { state?: string })[],
+  targets: (PodTarget & { state?: string; zone?: string })[],
   isWaitingForRegistration: boolean,
 ): GateState {
-  // AWS checks no target in a target group that no rule names.
-  const checked = targets.filter(({ state }) => state !== undefined && state !== 'unused');
+  const checked = targets.filter(({ state }) => state !== undefined);
+  const unused = checked.find(({ state }) => state === 'unused');
+  if (unused) {
+    const message = `The load balancer of group "${unused.group}" has no subnet in ${unused.zone ?? "this pod's zone"}, so it sends the pod no request. Add a subnet there, or run the pod in another zone.`;
+    return { open: false, reason: 'ZoneNotEnabled', message };
+  }
   const unhealthy = checked.find(({ state }) => state !== 'healthy');
   if (unhealthy) {
     const message = `Its target is ${unhealthy.state} in target group ${unhealthy.targetGroup} of group "${unhealthy.group}".`;

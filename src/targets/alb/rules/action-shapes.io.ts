@@ -3,9 +3,8 @@
 import type * as Elb from '@aws-sdk/client-elastic-load-balancing-v2';
 import type { Transform } from '../../../routing/route-options.ts';
 import { required } from '../aws/errors.ts';
-import { type Scope, targetGroupPrefix } from '../ownership-tags.ts';
-import { type RuleAction, forward, isForeign, redirect, respond } from './live.ts';
 import { fromAuth, toAuth } from './auth-shapes.io.ts';
+import { forward, isForeign, redirect, respond, type RuleAction } from './live.ts';
 
 type ArnOf = (name: string) => string | undefined;
 
@@ -57,15 +56,6 @@ const fromTransform = ({ Type: kind = 'url-rewrite', ...configs }: Elb.RuleTrans
       replace: Replace,
     }),
   );
-
-/**
- * Returns the id that a rule's action uses for a target group: the name if it is one of this group's own, and otherwise
- * the ARN. An ARN ends in `targetgroup/NAME/ID`.
- */
-export function targetGroupId(scope: Scope, arn: string): string {
-  const name = arn.split('/').at(-2);
-  return name?.startsWith(targetGroupPrefix(scope)) ? name : arn;
-}
 
 function fromRouting(action: Elb.Action, targetGroupIdOf: (arn: string) => string): RuleAction | undefined {
   const { Type, FixedResponseConfig: fixed, RedirectConfig: to, ForwardConfig: config, TargetGroupArn } = action;

@@ -3,34 +3,15 @@
 import type { Block } from '../../../core/blocks.ts';
 import type { Definition } from '../../../core/merge/definition.ts';
 import { routeId } from '../../../routing/digest.ts';
-import type { Match } from '../../../routing/match.ts';
 import { type Action, type Backend, backendsOf, keyOf, type Route } from '../../../routing/route.ts';
 import { listenersOf } from '../listeners.ts';
-import { type RuleCondition, splitMatch } from './conditions.ts';
+import { albSettingsOf } from '../settings.ts';
+import { splitMatch } from './conditions.ts';
+import type { DesiredListener, DesiredRule } from './desired.ts';
+import { withGuardsInEverySpelling } from './host-spellings.ts';
 import { blocksOn, conditionsIn, type Layer, layersOf } from './layout.ts';
 import { FORBIDDEN, forward, redirect, respond, type RuleAction, UNAVAILABLE } from './live.ts';
-import { isReservedTag, NO_FRAGMENT, type TagRecord } from './tag-record.ts';
-
-export interface DesiredRule {
-  record: TagRecord;
-  /** The whole route's match. If the route takes several rules, `conditions` cover only a part of it. */
-  match: Match;
-  role: Layer['role'] | 'block';
-  /** Set if the rule has just one of the route's `requirementParts`. It then comes ahead of the route's other rules. */
-  part?: number;
-  conditions: RuleCondition[];
-  action: RuleAction;
-  /** True if, without this rule, requests that a guard restricts would fall through to later rules. */
-  isGuard?: boolean;
-  /** True if the rule answers 503 only because AWS has refused a write. */
-  isFailedClosed?: true;
-}
-
-export interface DesiredListener {
-  port: number;
-  /** The rules in precedence order. */
-  rules: DesiredRule[];
-}
+import { isReservedTag, NO_FRAGMENT } from './tag-record.ts';
 
 /** What the compiler needs to know that the definition does not say. */
 export interface Lookups {
@@ -116,7 +97,16 @@ function layerRules(route: Route, layer: Layer, nameOf: NameOf, lookups: Lookups
   const isGuard = isGuardLayer(route, layer);
   const { role, part } = layer;
   const { match } = route;
-  return conditionsIn(layer).map((conditions) => ({ record, match, role, part, conditions, action, isGuard }));
+  return conditionsIn(layer).map((conditions) => ({
+    record,
+    match,
+    host: layer.match.host,
+    role,
+    part,
+    conditions,
+    action,
+    isGuard,
+  }));
 }
 
 function blockRules(block: Block): DesiredRule[] {
@@ -125,6 +115,7 @@ function blockRules(block: Block): DesiredRule[] {
   return splitMatch(match).map((conditions) => ({
     record,
     match,
+    host: match.host,
     role: 'block',
     conditions,
     action: respond(status),
@@ -174,7 +165,8 @@ export class RuleCompiler {
       }
       for (const [index, rules] of cached.rulesByListener.entries()) desired[index]?.rules.push(...rules);
     }
-    return desired;
+    const isShared = albSettingsOf(group).shared !== undefined;
+    return desired.map(({ port, rules }) => ({ port, rules: withGuardsInEverySpelling(rules, { isShared }) }));
   }
 }
 

@@ -47,21 +47,45 @@ const regexCondition = (field: string, body: string): RuleCondition => ({
   values: valuesOf([`^${body}$`]),
 });
 
-function hostCondition(host: Host): RuleCondition {
-  if (isDeepWildcard(host)) return regexCondition('host-header', `.+${escapeRegex(host.slice(2))}${ANY_PORT}`);
-  // An ALB's * crosses dots, so a wildcard host needs a regex.
-  if (isWildcard(host)) return regexCondition('host-header', ONE_LABEL + escapeRegex(host.slice(1)) + ANY_PORT);
-  if (PLAIN_HOST.test(host)) return { field: 'host-header', values: valuesOf([host]) };
-  return regexCondition('host-header', escapeRegex(host) + ANY_PORT);
+function hostRegex(host: Host): string {
+  if (isDeepWildcard(host)) return `.+${escapeRegex(host.slice(2))}${ANY_PORT}`;
+  return (isWildcard(host) ? ONE_LABEL + escapeRegex(host.slice(1)) : escapeRegex(host)) + ANY_PORT;
 }
 
-/** Recovers the host from a regex that `hostCondition` made. Returns undefined for a deep wildcard's, and any other. */
+/** An ALB's `*` crosses dots, so a wildcard host needs a regex. */
+const hostCondition = (host: Host): RuleCondition =>
+  PLAIN_HOST.test(host)
+    ? { field: 'host-header', values: valuesOf([host]) }
+    : regexCondition('host-header', hostRegex(host));
+
+const MAX_REGEX_LENGTH = 128;
+/** `[aA]` is this much longer than `a`. */
+const CLASS_OVERHEAD = 3;
+
+/**
+ * A condition that takes the host with any port and in any case, whether or not AWS strips the port or ignores case. Only
+ * the first letters of a long host fit in both cases, and then `isComplete` is false. Undefined if no regex is short enough.
+ */
+export function hostInAnySpelling(host: Host): { condition: RuleCondition; isComplete: boolean } | undefined {
+  const lowerCase = `^${hostRegex(host)}$`;
+  let room = MAX_REGEX_LENGTH - lowerCase.length;
+  if (room < 0) return undefined;
+  const value = lowerCase.replaceAll(/[a-z]/g, (letter) =>
+    (room -= CLASS_OVERHEAD) >= 0 ? `[${letter}${letter.toUpperCase()}]` : letter,
+  );
+  return { condition: { field: 'host-header', regex: true, values: [{ value }] }, isComplete: room >= 0 };
+}
+
+/** Recovers the host from a regex that this file made. Returns undefined for a deep wildcard's, and any other. */
 export function hostOfRegex(pattern: string): Host | undefined {
-  const host = pattern
+  const lowerCase = pattern.replaceAll(/\[([a-z])([A-Z])\]/g, (both, lower: string, upper: string) =>
+    lower === upper.toLowerCase() ? lower : both,
+  );
+  const host = lowerCase
     .slice(1, -ANY_PORT.length - 1)
     .replace(ONE_LABEL, '*')
     .replaceAll('\\.', '.');
-  return hostCondition(host).values[0]?.value === pattern ? host : undefined;
+  return `^${hostRegex(host)}$` === lowerCase ? host : undefined;
 }
 
 function pathCondition(path: Path, forceRegex: boolean): RuleCondition {

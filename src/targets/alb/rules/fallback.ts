@@ -6,7 +6,7 @@
 import { matchesOverlap } from '../../../routing/match.ts';
 import type { AwsError } from '../aws/errors.ts';
 import { ownerKey } from '../ownership-tags.ts';
-import type { DesiredListener, DesiredRule } from './compile.ts';
+import type { DesiredListener, DesiredRule } from './desired.ts';
 import { alike, type LiveRule, type RefusableStep, type RuleAction, ruleKey, UNAVAILABLE } from './live.ts';
 import { rulesWithoutRoom, type Shortage } from './rationing.ts';
 import { namespaceOf } from './tag-record.ts';

@@ -1,14 +1,15 @@
 // Reads a listener's rules from AWS.
 import { PageSize, readAll } from '../aws/batches.ts';
-import { required } from '../aws/errors.ts';
 import type { AwsClient } from '../aws/client.io.ts';
+import { required } from '../aws/errors.ts';
 import { withTags } from '../aws/tags.io.ts';
 import type { Context } from '../context.io.ts';
 import { isOurs } from '../ownership-tags.ts';
-import type { LiveRule } from './live.ts';
-import { type TagRecord, decodeTagRecord } from './tag-record.ts';
-import { actionOfRule, targetGroupId } from './action-shapes.io.ts';
+import { actionOfRule } from './action-shapes.io.ts';
 import { fromCondition } from './condition-shapes.io.ts';
+import type { LiveRule } from './live.ts';
+import { decodeTagRecord, type TagRecord } from './tag-record.ts';
+import { targetGroupId } from './target-group-id.ts';
 
 /** Lists every rule but the default one, and reads no tags. `targetGroupIdOf` gives the id for a target group's ARN. */
 export async function listRules(
@@ -31,7 +32,7 @@ export async function listRules(
 
 /** Lists the rules, with a record on each that is this group's. Reads the tags only of those not in `knownRecords`. */
 export async function readRules(
-  { aws, scope }: Context,
+  { aws, scope }: Pick<Context, 'aws' | 'scope'>,
   listenerArn: string,
   knownRecords: Map<string, TagRecord | undefined>,
 ): Promise<LiveRule[]> {

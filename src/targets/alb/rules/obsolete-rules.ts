@@ -3,11 +3,11 @@
 // An obsolete rule is one of Braid's that is no longer desired. It is normally deleted last. Removing it early is safe
 // only if its requests then fall straight through to their new destination. If no obsolete rule is that safe, one is
 // rewritten in place as the new rule, and the rules that would let its requests past a guard answer 503 meanwhile.
-import type { DesiredRule } from './compile.ts';
 import { sameConditions } from './conditions.ts';
+import type { DesiredRule } from './desired.ts';
 import type { LiveRule, RuleAction } from './live.ts';
-import { namespaceOf } from './tag-record.ts';
 import { mayOverlap } from './overlap.ts';
+import { namespaceOf } from './tag-record.ts';
 
 /** What remains to be done at some point in a plan. */
 export interface Pending {

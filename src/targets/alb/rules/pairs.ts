@@ -1,8 +1,8 @@
 // Pairs each desired rule with the live rule that already stands for it. Rules are matched by route and conditions,
 // never by priority, so adding or removing one rule leaves all the other pairs as they were.
-import type { DesiredRule } from './compile.ts';
 import { conditionsKey, sameConditions } from './conditions.ts';
-import { type LiveRule, alike } from './live.ts';
+import type { DesiredRule } from './desired.ts';
+import { alike, type LiveRule } from './live.ts';
 
 export interface Pair {
   rule: DesiredRule;

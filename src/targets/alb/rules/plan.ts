@@ -12,8 +12,8 @@
 // finished before the next begins, so that one free rule serves them all in turn. With no room at all, a new rule takes
 // the place of an obsolete one: see obsolete-rules.ts.
 import { matchesOverlap } from '../../../routing/match.ts';
-import type { DesiredListener, DesiredRule } from './compile.ts';
 import { sameConditions } from './conditions.ts';
+import type { DesiredListener, DesiredRule } from './desired.ts';
 import { alike, type LiveRule, type RuleStep, UNAVAILABLE } from './live.ts';
 import {
   isSafeToRemove,

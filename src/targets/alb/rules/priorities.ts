@@ -7,9 +7,9 @@
 // nearly always costs one write. Only if no number is free in the gap are the neighbours renumbered.
 import { digest } from '../../../routing/digest.ts';
 import { hostRank } from '../../../routing/host.ts';
-import { type Path, isCatchAll, literalPrefixOf } from '../../../routing/path.ts';
-import type { DesiredRule } from './compile.ts';
+import { isCatchAll, literalPrefixOf, type Path } from '../../../routing/path.ts';
 import { conditionsKey } from './conditions.ts';
+import type { DesiredRule } from './desired.ts';
 import { type Extent, indexByExtent } from './overlap.ts';
 import { FreePriorities, MAX_PRIORITY, renumber } from './priority-numbers.ts';
 

@@ -3,7 +3,7 @@
 //
 // Each namespace keeps the room that it had, so the one that asks for more is the one that goes without. Only a block
 // takes room from a namespace. Whatever room is free goes to guards first.
-import type { DesiredListener, DesiredRule } from './compile.ts';
+import type { DesiredListener, DesiredRule } from './desired.ts';
 import { type AlbRule, ruleKey } from './live.ts';
 import { namespaceOf } from './tag-record.ts';
 

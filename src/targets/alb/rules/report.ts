@@ -1,13 +1,13 @@
 // Tells tenants and the operator about the rules that could not be built as desired, on a plain or a shared ALB.
 import type { Definition } from '../../../core/merge/definition.ts';
+import type { Report } from '../../../core/target/report.ts';
 import { quote, shorten } from '../../../group/problems.ts';
 import { describeMatch } from '../../../routing/match.ts';
-import type { Report } from '../../../core/target/report.ts';
+import { formatError } from '../aws/errors.ts';
 import { STUCK_MS } from '../delays.ts';
 import { ownerKey, ownerKeyOf } from '../ownership-tags.ts';
-import { formatError } from '../aws/errors.ts';
 import { reportRefusal } from '../refusals.ts';
-import type { DesiredListener } from './compile.ts';
+import type { DesiredListener } from './desired.ts';
 import { describeRule } from './drift.ts';
 import type { Buildable } from './fallback.ts';
 import { type AlbRule, ruleKey } from './live.ts';

@@ -10,16 +10,16 @@ import type { Context, RefreshMode } from '../context.io.ts';
 import { UNFINISHED_MS } from '../delays.ts';
 import { listenersOf } from '../listeners.ts';
 import { ruleLimitOf } from '../profile.ts';
-import { targetGroupId } from './action-shapes.io.ts';
 import type { Listener } from './calls.io.ts';
-import type { DesiredListener } from './compile.ts';
 import { DesiredRuleBuilder } from './desired-rules.io.ts';
+import type { DesiredListener } from './desired.ts';
 import { DriftDetector } from './drift.ts';
-import { type LiveRule, type RuleStep, routeOwnersOf, targetGroupsIn } from './live.ts';
+import { type LiveRule, routeOwnersOf, type RuleStep, targetGroupsIn } from './live.ts';
 import { readRules } from './observe.io.ts';
 import { pairRules, shareEqualObjects } from './pairs.ts';
 import { planPairs } from './plan.ts';
 import { RuleReconcile, type RuleStore } from './reconcile.io.ts';
+import { targetGroupId } from './target-group-id.ts';
 
 function planListener({ rules }: DesiredListener, live: LiveRule[], room: number): RuleStep[] {
   const pairs = pairRules(rules, live);

@@ -4,7 +4,7 @@ import type { Report } from '../../../core/target/report.ts';
 import type { TargetGroups } from '../backends/backends.io.ts';
 import { UNFINISHED_MS } from '../delays.ts';
 import { ownerKey } from '../ownership-tags.ts';
-import type { DesiredListener, DesiredRule } from './compile.ts';
+import type { DesiredListener, DesiredRule } from './desired.ts';
 import { isForeign, type RulesByPort } from './live.ts';
 import { type TrafficShift, trafficShiftsIn } from './traffic-shifts.ts';
 

@@ -2,15 +2,15 @@
 //
 // AWS checks a target group's health only once a rule names it. So the rule first keeps its old target groups, with the
 // new ones beside them at weight 0, and changes over when those are healthy. traffic-shifts.io.ts does the waiting.
-import type { DesiredListener, DesiredRule } from './compile.ts';
+import type { DesiredListener, DesiredRule } from './desired.ts';
 import { MAX_TARGET_GROUPS_PER_ALB, MAX_TARGET_GROUPS_PER_RULE } from './limits.ts';
 import {
-  type LiveRule,
-  type RuleAction,
-  type RulesByPort,
   alike,
   forward,
   isForeign,
+  type LiveRule,
+  type RuleAction,
+  type RulesByPort,
   targetGroupsIn,
   targetGroupsOf,
 } from './live.ts';

@@ -1,12 +1,12 @@
 // Deals with rules that lack Braid's tags. Some are Braid's own and have lost them, and Braid takes those back. The rest
 // are somebody else's, and Braid never changes them. One of those that forwards to the group's target groups is a
 // bypass: it could take requests past a guard, so the guards that it overlaps must go ahead of it.
-import type { DesiredListener, DesiredRule } from './compile.ts';
 import { sameConditions } from './conditions.ts';
-import { type AlbRule, type LiveRule, alike, isForeign, targetGroupsOf } from './live.ts';
-import { NO_FRAGMENT, type TagRecord } from './tag-record.ts';
+import type { DesiredListener, DesiredRule } from './desired.ts';
+import { type AlbRule, alike, isForeign, type LiveRule, targetGroupsOf } from './live.ts';
 import { mayOverlap } from './overlap.ts';
 import { FIRST_BLOCK_PRIORITY, idealPriority } from './priorities.ts';
+import { NO_FRAGMENT, type TagRecord } from './tag-record.ts';
 
 /** The record for a rule that is Braid's but belongs to no route. The planner then deletes the rule as obsolete. */
 const OBSOLETE_RECORD: TagRecord = { route: 'unwanted', fragment: NO_FRAGMENT };

@@ -1,12 +1,13 @@
 // Turns this cluster's desired rules into what it asks for on a shared ALB: each rule gets a member spec, and the
 // cluster stands back from the routes that it must leave to the other members.
 import type { Route } from '../../../routing/route.ts';
-import { type Scope, holderOf, ownerKey, ownerKeyOf } from '../ownership-tags.ts';
-import { type DesiredRule, backendStickySeconds } from '../rules/compile.ts';
-import { type RuleAction, UNAVAILABLE, alike, forward, isForeign } from '../rules/live.ts';
+import { holderOf, ownerKey, ownerKeyOf, type Scope } from '../ownership-tags.ts';
+import { backendStickySeconds } from '../rules/compile.ts';
+import type { DesiredRule } from '../rules/desired.ts';
+import { alike, forward, isForeign, type RuleAction, UNAVAILABLE } from '../rules/live.ts';
 import { actionHashOf } from './action-hash.ts';
 import { ABSTAINS, type MemberSpec, rankOf } from './member-spec.ts';
-import { type DesiredSharedRule, type ListenerView, contentKey, isOverruled, ruleStatesOf } from './rule-states.ts';
+import { contentKey, type DesiredSharedRule, isOverruled, type ListenerView, ruleStatesOf } from './rule-states.ts';
 
 /** What is known of this cluster's own target groups, by name. */
 export interface TargetGroupLookups {

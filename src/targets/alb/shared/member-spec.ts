@@ -4,7 +4,7 @@ import { hostRank } from '../../../routing/host.ts';
 import { pathRanks } from '../../../routing/precedence.ts';
 import type { Route } from '../../../routing/route.ts';
 import { holderKey, holderOf, holdersOf, ownHolderKey, type Scope, type Tags } from '../ownership-tags.ts';
-import type { DesiredRule } from '../rules/compile.ts';
+import type { DesiredRule } from '../rules/desired.ts';
 import type { WeightedTargetGroup } from '../rules/live.ts';
 import { readFields, writeFields } from './members.ts';
 

@@ -8,27 +8,27 @@
 // 3. Of two duplicates the one with the lower number survives, and a member holds it before releasing the other.
 import { compareText } from '../../../routing/precedence.ts';
 import type { TagChange } from '../aws/tags.ts';
-import { TAG_PREFIX, type Scope, type Tags, holderOf, holdersOf, holds, isOfGroup } from '../ownership-tags.ts';
-import type { DesiredRule } from '../rules/compile.ts';
+import { holderOf, holdersOf, holds, isOfGroup, type Scope, TAG_PREFIX, type Tags } from '../ownership-tags.ts';
 import { conditionsKey } from '../rules/conditions.ts';
-import { type LiveRule, type RuleAction, type RuleStep, UNAVAILABLE, alike, withTargetGroups } from '../rules/live.ts';
+import type { DesiredRule } from '../rules/desired.ts';
+import { alike, type LiveRule, type RuleAction, type RuleStep, UNAVAILABLE, withTargetGroups } from '../rules/live.ts';
 import { extentOf, mayOverlap } from '../rules/overlap.ts';
 import { assignPriorities, idealPriority } from '../rules/priorities.ts';
 import { renumberingMoves } from '../rules/priority-numbers.ts';
-import { NO_FRAGMENT, decodeTagRecord, encodeTagRecord } from '../rules/tag-record.ts';
+import { decodeTagRecord, encodeTagRecord, NO_FRAGMENT } from '../rules/tag-record.ts';
 import { ceilingOf } from '../rules/untagged-rules.ts';
 import { actionHashOf } from './action-hash.ts';
-import { ABSTAINS, PENDING_DELETION_TAG, encodeMemberSpec } from './member-spec.ts';
+import { ABSTAINS, encodeMemberSpec, PENDING_DELETION_TAG } from './member-spec.ts';
 import { closeExposedReleased, moveReleasedBehindGuards } from './released-rules.ts';
 import {
-  type DesiredSharedRule,
-  type ListenerView,
-  type RuleState,
-  type SharedRule,
   contentKey,
+  type DesiredSharedRule,
   isPendingDeletion,
+  type ListenerView,
   routeIdOf,
+  type RuleState,
   ruleStatesOf,
+  type SharedRule,
 } from './rule-states.ts';
 
 /**

@@ -1,12 +1,12 @@
 // Keeps released rules from taking guarded requests. A rule of a shared ALB is released when its last holder removes
 // its tags, and it goes on forwarding for some seconds after that, until it may be deleted.
 import { holdersOf, isOfGroup } from '../ownership-tags.ts';
-import type { DesiredRule } from '../rules/compile.ts';
+import type { DesiredRule } from '../rules/desired.ts';
 import { type RuleStep, UNAVAILABLE } from '../rules/live.ts';
 import { mayOverlap } from '../rules/overlap.ts';
 import { FreePriorities, MAX_PRIORITY } from '../rules/priority-numbers.ts';
-import { NO_FRAGMENT, namespaceOf } from '../rules/tag-record.ts';
-import { type ListenerView, type RuleState, type SharedRule, routeIdOf } from './rule-states.ts';
+import { namespaceOf, NO_FRAGMENT } from '../rules/tag-record.ts';
+import { type ListenerView, routeIdOf, type RuleState, type SharedRule } from './rule-states.ts';
 
 /** Returns the forwarding rules that have no holder and that this member will not adopt, from last to first. */
 const releasedRules = ({ scope, live }: ListenerView, states: RuleState[]): SharedRule[] =>

@@ -3,8 +3,7 @@ import { readTags, withTags } from '../aws/tags.io.ts';
 import type { LiveListener } from '../balancer/live.ts';
 import type { Context, RefreshMode } from '../context.io.ts';
 import { GRACE_MS, SOON_MS } from '../delays.ts';
-import { type Scope, holderOf, holdersOf, holds, isOfGroup, recordOf } from '../ownership-tags.ts';
-import { targetGroupId } from '../rules/action-shapes.io.ts';
+import { holderOf, holdersOf, holds, isOfGroup, recordOf, type Scope } from '../ownership-tags.ts';
 import {
   type AlbRule,
   type LiveRule,
@@ -15,9 +14,10 @@ import {
 } from '../rules/live.ts';
 import { listRules } from '../rules/observe.io.ts';
 import { namespaceOf } from '../rules/tag-record.ts';
-import { PENDING_DELETION_TAG, decodeMemberSpecs } from './member-spec.ts';
+import { targetGroupId } from '../rules/target-group-id.ts';
+import { decodeMemberSpecs, PENDING_DELETION_TAG } from './member-spec.ts';
 import { type Member, membersOf } from './members.ts';
-import { type ListenerView, type SharedRule, isPendingDeletion } from './rule-states.ts';
+import { isPendingDeletion, type ListenerView, type SharedRule } from './rule-states.ts';
 
 /** Reads every rule's tags every time, because any member may have changed them. */
 async function readSharedRules({ aws }: Context, listenerArn: string): Promise<SharedRule[]> {

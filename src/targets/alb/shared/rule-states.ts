@@ -1,11 +1,11 @@
 // Joins what one member wants with what is on one listener of a shared ALB. For each rule the result has the live rule,
 // this member's desired rule, and the consensus of all the holders. Planning and reporting both start from it.
-import { type Scope, type Tags, isOfGroup, ownHolderKey, recordOf } from '../ownership-tags.ts';
-import type { DesiredRule } from '../rules/compile.ts';
-import { type RuleCondition, conditionsKey } from '../rules/conditions.ts';
+import { isOfGroup, ownHolderKey, recordOf, type Scope, type Tags } from '../ownership-tags.ts';
+import { conditionsKey, type RuleCondition } from '../rules/conditions.ts';
+import type { DesiredRule } from '../rules/desired.ts';
 import type { LiveRule } from '../rules/live.ts';
 import { type Consensus, consensusOf } from './consensus.ts';
-import { ABSTAINS, type MemberSpec, PENDING_DELETION_TAG, decodeMemberSpecs } from './member-spec.ts';
+import { ABSTAINS, decodeMemberSpecs, type MemberSpec, PENDING_DELETION_TAG } from './member-spec.ts';
 import type { Member } from './members.ts';
 
 /** A live rule of a shared ALB, with all its tags. Its action names every target group by ARN. */

@@ -4,7 +4,7 @@ import type { Definition, RouteOwners } from '../../../core/merge/definition.ts'
 import type { Report } from '../../../core/target/report.ts';
 import { quote } from '../../../group/problems.ts';
 import { describeMatch } from '../../../routing/match.ts';
-import { type Route, backendsOf } from '../../../routing/route.ts';
+import { backendsOf, type Route } from '../../../routing/route.ts';
 import { codeOf } from '../aws/errors.ts';
 import type { TargetGroups } from '../backends/backends.io.ts';
 import type { LiveListener } from '../balancer/live.ts';
@@ -13,20 +13,21 @@ import { SOON_MS } from '../delays.ts';
 import { holdersOf, ownerKeyOf } from '../ownership-tags.ts';
 import { ruleLimitOf } from '../profile.ts';
 import { reportRefusal } from '../refusals.ts';
-import { targetGroupId } from '../rules/action-shapes.io.ts';
 import type { Listener } from '../rules/calls.io.ts';
-import { type DesiredListener, compileRules } from '../rules/compile.ts';
+import { compileRules } from '../rules/compile.ts';
 import { DesiredRuleBuilder } from '../rules/desired-rules.io.ts';
+import type { DesiredListener } from '../rules/desired.ts';
 import { DriftDetector } from '../rules/drift.ts';
 import type { Buildable } from '../rules/fallback.ts';
-import { type RuleStep, isForeign, routeOwnersOf, targetGroupsIn } from '../rules/live.ts';
+import { isForeign, routeOwnersOf, type RuleStep, targetGroupsIn } from '../rules/live.ts';
 import { RuleReconcile, type RuleStore } from '../rules/reconcile.io.ts';
+import { targetGroupId } from '../rules/target-group-id.ts';
 import { bypassesIn } from '../rules/untagged-rules.ts';
 import { type TargetGroupLookups, withMemberSpecs, withoutOverruled } from './desired-rules.ts';
 import { planSharedRules } from './plan.ts';
 import { lackOfRoom, reportSharing } from './report.ts';
 import { RuleCache } from './rule-cache.io.ts';
-import { type DesiredSharedRule, type RuleState, isPendingDeletion, ruleStatesOf } from './rule-states.ts';
+import { type DesiredSharedRule, isPendingDeletion, type RuleState, ruleStatesOf } from './rule-states.ts';
 
 /** How often a member looks at what the others have done. */
 const POLL_MS = 10_000;

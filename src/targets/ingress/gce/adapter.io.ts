@@ -13,7 +13,7 @@ import { settingsOf } from '../settings.ts';
 import { parseBackendConfig, secretRefsOf } from './backend-config.ts';
 import { type GceBackend, isFault, NODE_PORT, planBackend } from './backends.ts';
 import { desiredCertificatesOf, managedCertificatesOf, namesIn } from './managed-certificates.ts';
-import { type Found, isInternal, NEG, portSettingsOf } from './services.ts';
+import { type Found, isRegional, NEG, portSettingsOf } from './services.ts';
 
 const CONFIGS: Resource = { apiVersion: 'cloud.google.com/v1', kind: 'BackendConfig', plural: 'backendconfigs' };
 const CERTIFICATES: Resource = {
@@ -108,7 +108,7 @@ export const GCE_ADAPTER: ControllerAdapter = {
       objects.push(...(planned?.objects ?? []));
     }
     const certificates = new Set([...namesIn(annotations?.[MANAGED_CERTIFICATES]), ...names]);
-    const defaultTemplate = isInternal(className)
+    const defaultTemplate = isRegional(className)
       ? { ...NODE_PORT, annotations: { [NEG]: '{"ingress":true}' } }
       : NODE_PORT;
     return {

@@ -1,13 +1,14 @@
 // Parses a tenant's BackendConfig, and builds its copy for a bridge in the output namespace.
 import { z } from 'zod';
-import type { Secret } from '../../../kube/objects.ts';
 import { quote } from '../../../group/problems.ts';
+import type { Secret } from '../../../kube/objects.ts';
 import { keyOf } from '../../../routing/route.ts';
-import { type Manifest, SOURCE_ANNOTATION, type Scope, copyName } from '../manifests.ts';
-import { type Fault, type Found, absenceOf } from './services.ts';
+import { copyName, type Manifest, type Scope, SOURCE_ANNOTATION } from '../manifests.ts';
+import { absenceOf, type Fault, type Found } from './services.ts';
 
 const IAP_KEYS = ['client_id', 'client_secret'];
 const CDN_KEYS = ['key_value'];
+const MANAGED_IAP = 'iap with a managed client';
 
 const reference = z.looseObject({ secretName: z.string().optional() });
 
@@ -16,7 +17,9 @@ const specSchema = z
   .looseObject({
     iap: z.looseObject({ enabled: z.boolean(), oauthclientCredentials: reference.nullish() }).nullish(),
     cdn: z.looseObject({ enabled: z.boolean().optional(), signedUrlKeys: z.array(reference).nullish() }).nullish(),
-    healthCheck: z.looseObject({ port: z.int().nullish() }).nullish(),
+    healthCheck: z
+      .looseObject({ port: z.int().nullish(), type: z.enum(['HTTP', 'HTTPS', 'HTTP2']).nullish() })
+      .nullish(),
     logging: z.looseObject({ sampleRate: z.number().min(0).max(1).nullish() }).nullish(),
     sessionAffinity: z
       .looseObject({
@@ -43,6 +46,15 @@ export function parseBackendConfig(namespace: string, name: string, found: Found
     code: 'Invalid',
     text: `BackendConfig ${quote(name)} is malformed (${where}: ${issue?.message}). Correct it.`,
   };
+}
+
+/**
+ * Tells apart the kinds of IAP that GKE cannot switch between in one backend service. It stops syncing the whole Ingress
+ * if `oauthclientCredentials` go while IAP stays on.
+ */
+export function iapVariantOf({ spec: { iap } }: BackendConfig): string | undefined {
+  if (!iap?.enabled) return undefined;
+  return iap.oauthclientCredentials ? 'iap' : MANAGED_IAP;
 }
 
 /** A Secret that GKE will read, and the keys that it must have. */
@@ -82,7 +94,8 @@ export function configCopyOf(scope: Scope, config: BackendConfig, keepsHealthPor
   rewrite(spec.iap?.oauthclientCredentials, IAP_KEYS);
   for (const key of spec.cdn?.signedUrlKeys ?? []) rewrite(key, CDN_KEYS);
   if (!keepsHealthPort) delete spec.healthCheck?.port;
-  // GKE may see a bridge before it sees a change to the copy, so a copy with IAP never has the name of one without.
-  const name = copyName(scope, JSON.stringify([keyOf(config), spec.iap?.enabled === true, keepsHealthPort]));
+  // GKE may see a bridge before it sees a change to the copy, so each kind of IAP has a copy of another name.
+  const iap = iapVariantOf(config) === MANAGED_IAP ? MANAGED_IAP : spec.iap?.enabled === true;
+  const name = copyName(scope, JSON.stringify([keyOf(config), iap, keepsHealthPort]));
   return { metadata: { name, annotations: { [SOURCE_ANNOTATION]: keyOf(config) } }, spec };
 }

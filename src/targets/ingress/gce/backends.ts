@@ -1,19 +1,27 @@
 // Decides whether GKE can serve each backend, and plans the bridge's annotations and the copies that go with it.
-import type { Secret } from '../../../kube/objects.ts';
-import { quote } from '../../../group/problems.ts';
-import { type Backend, type Route, keyOf } from '../../../routing/route.ts';
 import { reportMissingSecret } from '../../../core/target/problems.ts';
 import type { Report } from '../../../core/target/report.ts';
-import { type ServiceTemplate, type ControllerNeeds } from '../controller-needs.ts';
+import { quote } from '../../../group/problems.ts';
+import type { Secret } from '../../../kube/objects.ts';
+import { type Backend, keyOf, type Route } from '../../../routing/route.ts';
 import { needsBridge } from '../bridges.ts';
-import { type BackendConfig, configCopyOf, secretRefsOf, secretCopyOf } from './backend-config.ts';
-import { APP_PROTOCOLS, BACKEND_CONFIG, type Fault, NEG, type PortSettings } from './services.ts';
+import type { ControllerNeeds, ServiceTemplate } from '../controller-needs.ts';
 import type { Scope } from '../manifests.ts';
+import { type BackendConfig, configCopyOf, iapVariantOf, secretCopyOf, secretRefsOf } from './backend-config.ts';
+import { APP_PROTOCOLS, BACKEND_CONFIG, type Fault, NEG, type PortSettings } from './services.ts';
 
 const EFFECT = 'the route is closed';
 
-/** A bridge opts out of a network endpoint group, which GKE might otherwise give it and which would stay empty. */
-export const NODE_PORT: ServiceTemplate = { type: 'NodePort', annotations: { [NEG]: '{"ingress":false}' } };
+/**
+ * A bridge opts out of a network endpoint group, which GKE might otherwise give it and which would stay empty. To GKE, a
+ * Service with no selector selects every pod of its namespace, and the first with a readiness probe on the `targetPort`
+ * sets the health check. So that is a name which no container has.
+ */
+export const NODE_PORT: ServiceTemplate = {
+  type: 'NodePort',
+  annotations: { [NEG]: '{"ingress":false}' },
+  targetPort: 'braid-bridge',
+};
 
 /** A backend, with the routes that lead to it and what GKE reads from its Service. */
 export interface GceBackend {
@@ -72,6 +80,6 @@ export function planBackend(
     annotations[BACKEND_CONFIG] = JSON.stringify({ default: manifest.metadata.name });
   }
   // GKE takes minutes to switch IAP on in a backend service. With a new bridge, the open backend is deleted at once.
-  const variant = config?.spec.iap?.enabled ? 'iap' : undefined;
+  const variant = config && iapVariantOf(config);
   return { serviceTemplate: { ...NODE_PORT, annotations, variant }, objects };
 }

@@ -10,9 +10,9 @@ import { backendsOf, type ResourceRequest, UNAVAILABLE } from '../../../routing/
 import { settingsOf } from '../settings.ts';
 import { namesIn } from './managed-certificates.ts';
 import { isMappable } from './paths.ts';
-import { isInternal } from './services.ts';
+import { isRegional } from './services.ts';
+import { PRE_SHARED } from './shared-annotations.ts';
 
-const PRE_SHARED = 'ingress.gcp.kubernetes.io/pre-shared-cert';
 /** Estimates: a host's path matcher has a name, and it and each path name a backend service by its URL. */
 const BYTES_PER_HOST = 200;
 const BYTES_PER_PATH = 130;
@@ -47,7 +47,7 @@ export function gceProfile(group: Group): RoutingProfile {
       const message = `path ${quote(written.path)} is more than GKE can match: * may stand only at the end, after a slash, and ?, # and spaces nowhere. Use a Prefix, or several paths.`;
       return [problem('Invalid', field, message)];
     }
-    if (isInternal(className) && namespace !== output && backendsOf(route).length > 0) {
+    if (isRegional(className) && namespace !== output && backendsOf(route).length > 0) {
       const message = `GKE's class ${quote(className)} reaches only the pods of its own namespace, "${output}". Move the Ingress and its Service there, or join a group of the class "gce".`;
       return [problem('Unsupported', field, message)];
     }

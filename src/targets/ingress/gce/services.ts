@@ -1,7 +1,7 @@
 // Reads the annotations that GKE reads from a backend's Service.
 import { z } from 'zod';
-import type { Service } from '../../../kube/objects.ts';
 import { type Code, quote } from '../../../group/problems.ts';
+import type { Service } from '../../../kube/objects.ts';
 import type { Backend } from '../../../routing/route.ts';
 
 export const NEG = 'cloud.google.com/neg';
@@ -17,8 +17,11 @@ export interface Fault {
   text: string;
 }
 
-/** The internal class takes only network endpoint groups, which are made of pods, and a bridge has none. */
 export const isInternal = (className: string): boolean => className === 'gce-internal';
+
+/** The regional classes take only network endpoint groups, which are made of pods, and a bridge has none. */
+export const isRegional = (className: string): boolean =>
+  isInternal(className) || className === 'gce-regional-external';
 
 // The schema is strict because GKE reads keys in any case, and a key that Braid skipped could be the one that turns IAP
 // on.
