@@ -26,6 +26,19 @@ tests:
         exp_alerts:
           - exp_labels: { install: braid, severity: critical }
             exp_annotations: { summary: Over 5% of the reviews of braid get no verdict. }
+  # A backend is down for two minutes, and later for good.
+  - interval: 1m
+    input_series:
+      - series: braid_fragments_backend_down{install="braid",group="public",tenant_namespace="shop",reason="NoEndpoints"}
+        values: 1 1 stale _x7 1+0x10
+    alert_rule_test:
+      - { eval_time: 9m, alertname: BraidBackendDown }
+      - eval_time: 17m
+        alertname: BraidBackendDown
+        exp_alerts:
+          - exp_labels: { install: braid, group: public, tenant_namespace: shop, reason: NoEndpoints, severity: info }
+            exp_annotations:
+              summary: Namespace shop has routes in group public that cannot answer (NoEndpoints). Run braid why.
   # The certificate comes within a week of its end at minute 20.
   - interval: 1m
     input_series:
