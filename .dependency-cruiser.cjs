@@ -1,7 +1,7 @@
 // The directions in which the folders of src/ may import each other. docs/architecture.md explains them.
 
 /** The Kubernetes API's schemas and names. These files call nothing, so pure code may import them. */
-const KUBE_SCHEMAS = 'kube/(objects|ingress|resources)\\.ts';
+const KUBE_SCHEMAS = 'kube/(objects|ingress|gateway|resources)\\.ts';
 const CORE = ['routing/', 'group/', 'core/'];
 const RUNNING = [...CORE, 'kube/', 'registry\\.ts'];
 

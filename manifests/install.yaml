@@ -69,14 +69,20 @@ rules:
   - apiGroups: [ingressbraid.io]
     resources: [ingressgroups/status]
     verbs: [patch]
+  - apiGroups: [networking.k8s.io]
+    resources: [ingresses]
+    verbs: [get, list, watch]
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [gateways, listenersets, httproutes, grpcroutes]
+    verbs: [get, list, watch]
+  - apiGroups: ['']
+    resources: [events]
+    verbs: [create]
   - apiGroups: ['']
     resources: [services]
     verbs: [get, list, watch]
   - apiGroups: [discovery.k8s.io]
     resources: [endpointslices]
-    verbs: [get, list, watch]
-  - apiGroups: [networking.k8s.io]
-    resources: [ingresses]
     verbs: [get, list, watch]
   # This reaches a fragment's address, labels and annotations, but never its spec.
   - apiGroups: [networking.k8s.io]
@@ -89,9 +95,6 @@ rules:
   - apiGroups: [networking.gke.io]
     resources: [managedcertificates]
     verbs: [get, list]
-  - apiGroups: ['']
-    resources: [events]
-    verbs: [create]
   # For readiness gates. Braid asks only for the pods that it has labelled.
   - apiGroups: ['']
     resources: [pods]
@@ -103,6 +106,11 @@ rules:
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
     resourceNames: [braid]
+    verbs: [get, update]
+  # The controller fills this one for admission-only groups.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingwebhookconfigurations]
+    resourceNames: [braid.admission-only]
     verbs: [get, update]
 ---
 # Lets a refused developer see who holds a route. It shows every team's Ingresses, so whom to bind it to is your choice:
@@ -117,6 +125,9 @@ rules:
     verbs: [get, list, watch]
   - apiGroups: [networking.k8s.io]
     resources: [ingresses]
+    verbs: [get, list, watch]
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [gateways, listenersets, httproutes, grpcroutes]
     verbs: [get, list, watch]
   # Their labels and ports decide which group a fragment joins, and where its routes lead.
   - apiGroups: ['']
@@ -134,11 +145,14 @@ rules:
   - apiGroups: [ingressbraid.io]
     resources: [ingressgroups]
     verbs: [get, list, watch]
-  - apiGroups: ['']
-    resources: [services]
-    verbs: [get, list, watch]
   - apiGroups: [networking.k8s.io]
     resources: [ingresses]
+    verbs: [get, list, watch]
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [gateways, listenersets, httproutes, grpcroutes]
+    verbs: [get, list, watch]
+  - apiGroups: ['']
+    resources: [services]
     verbs: [get, list, watch]
   # The webhook notices when they are gone, and serves a new certificate only once their caBundle trusts it.
   - apiGroups: [admissionregistration.k8s.io]
@@ -519,6 +533,12 @@ webhooks:
           object.spec.ingressClassName in ['braid']
       - name: changes-the-spec
         expression: oldObject == null || object.spec != oldObject.spec
+---
+# The controller fills this with webhooks for what admission-only groups cover. It is here so that uninstalling removes it.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  name: braid.admission-only
 ---
 # RBAC cannot grant ConfigMaps by a prefix of their name. Without this policy the webhook could rewrite the ConfigMap
 # that holds the controller's environment, and so reach its AWS role.

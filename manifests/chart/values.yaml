@@ -1,4 +1,7 @@
-# Required. Marks what this cluster creates in AWS: unique in the account, and never changed.
+# Takes only admission-only groups. Braid then needs no AWS, and can write no Ingress, Service, EndpointSlice or team's Secret.
+admissionOnly: false
+
+# Required unless admissionOnly. Marks what this cluster creates in AWS: unique in the account, and never changed.
 clusterName: ''
 
 # The name of this install: unique in the cluster, and never changed. Objects are called braid-INSTANCE, or just braid.

@@ -27,7 +27,10 @@ function listed(lines: Set<string>, except: Set<string>): string[] {
 
 /** Returns undefined for an update of only what Braid does not read, such as another tool's annotation. */
 export function ingressChange({ object, stored }: Change, { routes }: Verdict) {
-  if (stored && source.fingerprint(stored) === source.fingerprint(object)) return undefined;
+  const isUnchanged = object.metadata.apiKind
+    ? isDeepStrictEqual(routes?.before, routes?.after)
+    : stored && source.fingerprint(stored) === source.fingerprint(object);
+  if (isUnchanged) return undefined;
   const before = linesOf(routes?.before);
   const after = linesOf(routes?.after);
   return { added: listed(after, before), removed: listed(before, after) };

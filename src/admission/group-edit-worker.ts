@@ -2,11 +2,11 @@
 // and answers the last one with the warnings about the edit.
 import { parentPort, workerData } from 'node:worker_threads';
 import { Cluster } from '../core/cluster.ts';
-import { editWarnings } from '../core/merge/group-edit.ts';
+import { editWarnings, setAnyObject } from '../core/merge/group-edit.ts';
 import type { SourceObject } from '../core/source.ts';
 import type { Group } from '../group/group.ts';
 import type { Namespace, Service } from '../kube/objects.ts';
-import { profileOf, source } from '../registry.ts';
+import { coveredKinds, profileOf, source } from '../registry.ts';
 
 export type WorkerMessage =
   | { kind: 'namespace'; key: string; value: Namespace | undefined }
@@ -15,7 +15,12 @@ export type WorkerMessage =
   | { kind: 'edit'; group: Group };
 
 const groups: Group[] = workerData;
-const cluster = new Cluster({ source, profileOf, classes: groups.map(({ spec }) => spec.ingressClassName) });
+const cluster = new Cluster({
+  source,
+  coveredKinds,
+  profileOf,
+  classes: groups.map(({ spec }) => spec.ingressClassName),
+});
 for (const group of groups) cluster.setGroup(group.metadata.name, group);
 
 parentPort?.on('message', (message: WorkerMessage) => {
@@ -27,10 +32,10 @@ parentPort?.on('message', (message: WorkerMessage) => {
       cluster.setService(message.key, message.value);
       break;
     case 'object':
-      cluster.setObject(message.key, message.value);
+      setAnyObject(cluster, message.key, message.value);
       break;
     case 'edit':
       // oxlint-disable-next-line unicorn/require-post-message-target-origin -- A thread's port has no origin.
-      parentPort?.postMessage(editWarnings(cluster, message.group, { profileOf }));
+      parentPort?.postMessage(editWarnings(cluster, message.group, { profileOf, coveredKinds }));
   }
 });

@@ -6,12 +6,13 @@ import { Worker } from 'node:worker_threads';
 import PQueue from 'p-queue';
 import type { Logger } from 'pino';
 import type { Cluster } from '../core/cluster.ts';
-import { routingOf, UNCOUNTED } from '../core/merge/group-edit.ts';
+import { keysWithAncestors, routingOf, UNCOUNTED } from '../core/merge/group-edit.ts';
 import type { Group } from '../group/group.ts';
 import type { Problem } from '../group/problems.ts';
 import { messageOf } from '../kube/errors.ts';
 import { timeSlicer } from '../kube/time-slice.ts';
 import type { WorkerMessage } from './group-edit-worker.ts';
+import { nameInKey } from '../routing/route.ts';
 
 /**
  * The path holds both from src/admission and from the bundle. The worker always runs from the bundle, because on Node 20
@@ -34,12 +35,13 @@ function messagesFor(cluster: Cluster, edited: Group): WorkerMessage[] {
     ?.status?.leftOut?.some(({ code }) => code === 'HostTaken');
   const groups = hasHostConflict ? cluster.groups() : [edited];
   const fragments = groups.flatMap(({ metadata }) => cluster.fragmentsOf(metadata.name));
-  const namespaces = new Set(fragments.map(({ ref }) => ref.namespace));
+  const keys = keysWithAncestors(cluster, fragments);
+  const namespaces = new Set(keys.map((key) => nameInKey(key).namespace));
   const services = new Set(fragments.flatMap((fragment) => fragment.services));
   return [
     ...Array.from(namespaces, (key): WorkerMessage => ({ kind: 'namespace', key, value: cluster.namespace(key) })),
     ...Array.from(services, (key): WorkerMessage => ({ kind: 'service', key, value: cluster.service(key) })),
-    ...fragments.map(({ key }): WorkerMessage => ({ kind: 'object', key, value: cluster.object(key) })),
+    ...keys.map((key): WorkerMessage => ({ kind: 'object', key, value: cluster.findObject(key) })),
     { kind: 'edit', group: edited },
   ];
 }

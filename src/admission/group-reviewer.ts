@@ -7,6 +7,7 @@ import { messageOf } from '../kube/errors.ts';
 import type { ClusterCaches } from '../watch/caches.ts';
 import { createEditCounter } from './group-edit.ts';
 import type { GroupChange } from './review.ts';
+import { problem } from '../group/problems.ts';
 
 const LIVE_READ_TIMEOUT_MS = 1500;
 /** The API server waits 5 seconds for this webhook. */
@@ -29,6 +30,10 @@ export function createGroupReviewer(options: Options): JudgeGroup {
   return async ({ group, stored }) => {
     const isOurs = cluster.groupsOfClass(group.spec.ingressClassName) !== undefined;
     if (!isOurs || isDeepStrictEqual(group.spec, stored?.spec)) return { allowed: true, problems: [], warnings: [] };
+    if (!cluster.takesGroup(group)) {
+      const message = `this install of Braid is admission-only, and builds no load balancer. Use spec.admissionOnly, or install Braid without the value admissionOnly.`;
+      return { allowed: false, problems: [problem('Unsupported', 'spec', message)], warnings: [] };
+    }
     const deadline = AbortSignal.timeout(timeoutMs);
     // The previous document of the same kubectl apply may be a group that the cache has not seen yet.
     await caches.groups

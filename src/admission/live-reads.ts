@@ -1,13 +1,14 @@
 // Chooses the objects to read from the API server before a verdict is final, since the watch caches may be a moment
 // behind.
-import type { ClusterCaches } from '../watch/caches.ts';
+import { cacheOf, type ClusterCaches } from '../watch/caches.ts';
 import type { Client } from '../kube/client.ts';
 import type { Cluster } from '../core/cluster.ts';
-import { isDnsLabel } from '../group/names.ts';
+import { isDnsLabel, isObjectName } from '../group/names.ts';
 import type { Verdict } from '../core/verdict/verdict.ts';
 import { certificateOf } from '../core/verdict/tls.ts';
 import { readSecretByName } from '../kube/secrets.ts';
 import type { SourceObject } from '../core/source.ts';
+import { nameInKey } from '../routing/route.ts';
 
 const MAX_READS_PER_KIND = 20;
 
@@ -24,6 +25,7 @@ export function liveReads(
   const { namespace } = ingress.metadata;
   const reads: Read[] = [];
   if (shadowed || (allowed && group === undefined) || !isDnsLabel(namespace)) return reads;
+  const isCovered = cluster.groupIndexes().get(group ?? '')?.policy.profile.coverage !== undefined;
   if (!allowed || !cluster.namespace(namespace)) {
     reads.push((signal) => caches.namespaces.refresh({ name: namespace }, signal));
   }
@@ -35,12 +37,20 @@ export function liveReads(
     );
   }
   for (const key of allowed ? [] : holders.slice(0, MAX_READS_PER_KIND)) {
-    const holder = cluster.object(key);
-    if (holder) reads.push((signal) => caches.ingresses.refresh(holder.metadata, signal));
+    const holder = cluster.findObject(key)?.metadata;
+    if (holder) reads.push((signal) => cacheOf(caches, holder).refresh(holder, signal));
   }
   if (problems.some(({ code }) => code === 'QuotaExceeded' || code === 'GroupFull')) {
-    reads.push((signal) => caches.ingresses.refreshAll(signal, namespace));
+    const kinds = [caches.ingresses, ...(isCovered ? caches.gateways.byKind.values() : [])];
+    reads.push(
+      ...kinds.map(
+        (cache): Read =>
+          (signal) =>
+            cache.refreshAll(signal, namespace),
+      ),
+    );
   }
+  if (isCovered) return reads;
   if (!allowed || warnings.some(({ code }) => code === 'MissingService')) {
     const missing = cluster.source.serviceNames(ingress).filter((name) => !cluster.service(`${namespace}/${name}`));
     for (const name of missing.slice(0, MAX_READS_PER_KIND)) {
@@ -48,6 +58,38 @@ export function liveReads(
     }
   }
   return reads;
+}
+
+/**
+ * Returns the reads that could show which admission-only groups cover an object. The API server sends only objects that
+ * some group may cover, so if none does, the group, the namespace's labels or the Gateway may be newer than the caches.
+ */
+export function coverageReads(
+  { cluster, caches }: { cluster: Cluster; caches: ClusterCaches },
+  object: SourceObject,
+  isCovered: boolean,
+): Read[] {
+  const { namespace } = object.metadata;
+  const ownCache = cacheOf(caches, object.metadata);
+  const parents = cluster.covered
+    .ancestorsOf(object)
+    .filter((key) => !isCovered || !cluster.findObject(key))
+    .map(nameInKey)
+    .filter((parent) => isDnsLabel(parent.namespace) && isObjectName(parent.name))
+    .slice(0, MAX_READS_PER_KIND);
+  const reads = parents.map(
+    (parent): Read =>
+      (signal) =>
+        cacheOf(caches, parent).refresh(parent, signal),
+  );
+  // The kind's CRD has only just arrived.
+  if (ownCache.watchesOf(namespace).some(({ absence }) => absence)) reads.push((signal) => ownCache.relist(signal));
+  if (isCovered || !isDnsLabel(namespace)) return reads;
+  return [
+    ...reads,
+    (signal) => caches.groups.refreshAll(signal),
+    (signal) => caches.namespaces.refresh({ name: namespace }, signal),
+  ];
 }
 
 /** Returns reads of the TLS Secrets that the verdict asks for. Each adds its Secret's certificate to `certificates`. */

@@ -4,7 +4,8 @@ import { z } from 'zod';
 import type { Group } from '../group/group.ts';
 import { dedupeProblems, formatProblem, printable, problem, type Problem } from '../group/problems.ts';
 import { GROUP_LABEL, API_GROUP } from '../group/keys.ts';
-import { groupSchema, source } from '../registry.ts';
+import { apiGroupOf } from '../kube/resources.ts';
+import { coveredKinds, groupSchema, source } from '../registry.ts';
 import type { SourceObject } from '../core/source.ts';
 
 export const reviewSchema = z.object({
@@ -26,7 +27,7 @@ export const reviewSchema = z.object({
 
 export type ReviewRequest = z.output<typeof reviewSchema>['request'];
 
-/** A create, or with `stored` an update, of one Ingress. */
+/** A create, or with `stored` an update, of one tenant's object. */
 export interface Change {
   object: SourceObject;
   stored?: SourceObject;
@@ -40,6 +41,12 @@ export const writesIngress = ({ kind, operation, subResource }: ReviewRequest): 
   !subResource &&
   (operation === 'CREATE' || operation === 'UPDATE');
 
+/** The kind whose object the request creates or updates, if admission-only groups can cover it. */
+export const coveredKindOf = ({ kind, operation, subResource }: ReviewRequest) =>
+  !subResource && (operation === 'CREATE' || operation === 'UPDATE')
+    ? coveredKinds.find(({ resource }) => resource.kind === kind.kind && apiGroupOf(resource) === kind.group)
+    : undefined;
+
 export const createsPod = ({ kind, operation, subResource }: ReviewRequest): boolean =>
   kind.group === '' && kind.kind === 'Pod' && !subResource && operation === 'CREATE';
 
@@ -48,14 +55,17 @@ export const createsPod = ({ kind, operation, subResource }: ReviewRequest): boo
  */
 const FAIL_FAST: z.core.ParseContextInternal<z.core.$ZodIssue> = { abortEarly: true };
 
-/** Parses the Ingresses in the request. Returns problems if the new one cannot be read. */
-export function changeOf({ object, oldObject, namespace, dryRun }: ReviewRequest): Change | Problem[] {
-  const { data: ingress, error } = source.schema.safeParse(object, FAIL_FAST);
+/** Parses the objects in the request. Returns problems if the new one cannot be read. */
+export function changeOf(
+  { object, oldObject, namespace, dryRun }: ReviewRequest,
+  schema = source.schema,
+): Change | Problem[] {
+  const { data: parsed, error } = schema.safeParse(object, FAIL_FAST);
   if (error)
     return dedupeProblems(error.issues.map(({ path, message }) => problem('Invalid', z.core.toDotPath(path), message)));
-  const stored = source.schema.safeParse(oldObject, FAIL_FAST).data;
-  for (const each of [ingress, stored]) if (each) each.metadata.namespace ||= namespace;
-  return { object: ingress, stored, dryRun };
+  const stored = schema.safeParse(oldObject, FAIL_FAST).data;
+  for (const each of [parsed, stored]) if (each) each.metadata.namespace ||= namespace;
+  return { object: parsed, stored, dryRun };
 }
 
 /** A create, or with `stored` an update, of one IngressGroup. */

@@ -1,4 +1,4 @@
-// Reviews a write to an Ingress. The pure core gives the verdict. This file makes sure that the verdict does not rest
+// Reviews a write to a tenant's object. The pure core gives the verdict. This file makes sure that the verdict does not rest
 // on a stale cache, and records admitted routes in the group's ledger, so that two replicas never admit the same route.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
@@ -7,10 +7,11 @@ import type { Client } from '../kube/client.ts';
 import { messageOf } from '../kube/errors.ts';
 import type { Install } from '../kube/install.ts';
 import type { Cluster } from '../core/cluster.ts';
-import { type Verdict, verdict } from '../core/verdict/verdict.ts';
+import { coveredVerdict, groupsCovering, joinVerdicts } from '../core/verdict/covered.ts';
+import { type Review, type Verdict, verdict } from '../core/verdict/verdict.ts';
 import { LedgerFull } from './ledger/ledger.ts';
 import { createLedgers, SWEEP_MS } from './ledger/ledgers.ts';
-import { type Read, certificateReads, liveReads } from './live-reads.ts';
+import { type Read, certificateReads, coverageReads, liveReads } from './live-reads.ts';
 import type { Change } from './review.ts';
 import { GROUP_LABEL } from '../group/keys.ts';
 
@@ -21,13 +22,19 @@ const LIVE_READ_TIMEOUT_MS = 3000;
 const CLAIM_SETTLE_MS = 3 * SWEEP_MS;
 
 /** A change, with the TLS certificates that have been read for it. They are kept no longer than the review. */
-type ChangeUnderReview = Change & { certificates: Map<string, string> };
+interface ChangeUnderReview extends Change {
+  certificates: Map<string, string>;
+  /** Gives the verdict of the group that serves the object, or of one admission-only group. */
+  verdictOn: (review: Review) => Verdict;
+}
 
 export interface Reviewer {
   /** Returns the name of the group to label the Ingress with, or undefined to leave it unlabelled. */
   groupLabel(change: Change): Promise<string | undefined>;
   /** Returns the verdict on the change. Throws `TryAgain` if there can be none at the moment. */
   judge(change: Change): Promise<Verdict>;
+  /** Does the same for the admission-only groups that cover the object. */
+  judgeCovered(change: Change): Promise<Verdict>;
   stop(): void;
 }
 
@@ -67,7 +74,7 @@ export function createReviewer({ cluster, now = () => performance.now(), ...opti
 
   /** Judges the change against the stored Ingresses only, and leaves out the ledger's claims. */
   async function judgeStored(change: ChangeUnderReview): Promise<Verdict> {
-    const cached = verdict(cluster, change);
+    const cached = change.verdictOn(change);
     const reads = [
       ...liveReads(known, change.object, cached),
       ...certificateReads(client, change.certificates, cached),
@@ -77,22 +84,23 @@ export function createReviewer({ cluster, now = () => performance.now(), ...opti
     if (!(await catchUp(reads)) && !cluster.namespace(namespace)) {
       throw new TryAgain(`Braid could not read namespace "${namespace}"`);
     }
-    return verdict(cluster, change);
+    return change.verdictOn(change);
   }
 
   /** Judges the change against the ledger's claims too. If that allows it, records its own claim. */
   async function judgeAndClaim(change: ChangeUnderReview, group: string, deadline: number): Promise<Verdict> {
     const { object, stored, dryRun, certificates } = change;
-    const { namespace, name } = object.metadata;
+    const { namespace, name, apiKind } = object.metadata;
     try {
       return await ledgers.of(group).admit({
         namespace,
         name,
+        apiKind,
         uid: (stored ?? object).metadata.uid,
         base: stored?.metadata.resourceVersion ?? '',
         dryRun,
         deadline,
-        judge: (claims) => verdict(cluster, { object, stored, claims, certificates }),
+        judge: (claims) => change.verdictOn({ object, stored, claims, certificates }),
       });
     } catch (error) {
       log.warn({ group, namespace, name, error: messageOf(error) }, 'cannot record a claim in the ledger');
@@ -119,8 +127,46 @@ export function createReviewer({ cluster, now = () => performance.now(), ...opti
       const until = performance.now() + CLAIM_SETTLE_MS;
       while (!haveClaimsSettled() && performance.now() < until) await sleep(10);
     }
-    throw new TryAgain('The groups changed while Braid reviewed this Ingress');
+    throw new TryAgain('The groups changed while Braid reviewed this object');
   }
+
+  async function decideInCoveringGroups(change: Change, deadline: number): Promise<Verdict> {
+    let groups = groupsCovering(cluster, change.object);
+    const reads = coverageReads(known, change.object, groups.length > 0);
+    if (reads.length > 0) {
+      if (!(await catchUp(reads)) && groups.length === 0)
+        throw new TryAgain('Braid could not read what covers this object');
+      groups = groupsCovering(cluster, change.object);
+    }
+    const certificates = new Map<string, string>();
+    const reviews = groups.map((group) => ({
+      ...change,
+      certificates,
+      verdictOn: (review: Review) => coveredVerdict(cluster, group, review),
+    }));
+    // A write that one group refuses should leave no claim in another's ledger.
+    const withoutClaims = joinVerdicts(reviews.length > 1 ? await Promise.all(reviews.map(judgeStored)) : []);
+    if (!withoutClaims.allowed) return withoutClaims;
+    const verdicts: Verdict[] = [];
+    // Every replica takes the ledgers in the same order, so the first that two rivals share picks the winner.
+    for (const review of reviews) {
+      if (verdicts.at(-1)?.allowed !== false) verdicts.push(await decide(review, deadline));
+    }
+    return joinVerdicts(verdicts);
+  }
+
+  function inTime(work: (deadline: number) => Promise<Verdict>): Promise<Verdict> {
+    let timer: NodeJS.Timeout | undefined;
+    const timeout = new Promise<never>((_, reject) => {
+      timer = setTimeout(
+        () => reject(new TryAgain('Braid got no answer from the API server in time')),
+        REVIEW_TIMEOUT_MS,
+      );
+    });
+    return Promise.race([work(now() + REVIEW_TIMEOUT_MS), timeout]).finally(() => clearTimeout(timer));
+  }
+
+  const verdictOn = (review: Review): Verdict => verdict(cluster, review);
 
   return {
     async groupLabel(change) {
@@ -135,19 +181,8 @@ export function createReviewer({ cluster, now = () => performance.now(), ...opti
       return isCaughtUp ? cluster.source.groupLabel(cluster, object, stored) : undefined;
     },
 
-    async judge(change) {
-      const deadline = now() + REVIEW_TIMEOUT_MS;
-      let timer: NodeJS.Timeout | undefined;
-      const timeout = new Promise<never>((_, reject) => {
-        timer = setTimeout(
-          () => reject(new TryAgain('Braid got no answer from the API server in time')),
-          REVIEW_TIMEOUT_MS,
-        );
-      });
-      return Promise.race([decide({ ...change, certificates: new Map() }, deadline), timeout]).finally(() =>
-        clearTimeout(timer),
-      );
-    },
+    judge: (change) => inTime((deadline) => decide({ ...change, certificates: new Map(), verdictOn }, deadline)),
+    judgeCovered: (change) => inTime((deadline) => decideInCoveringGroups(change, deadline)),
 
     stop: ledgers.stop,
   };

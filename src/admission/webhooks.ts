@@ -1,4 +1,5 @@
-// The handlers of Braid's admission webhooks: two for Ingresses, one for IngressGroups and one for Pods.
+// The handlers of Braid's admission webhooks: two for the Ingresses that it serves, two for what admission-only groups
+// cover, one for IngressGroups and one for Pods.
 import type { Logger } from 'pino';
 import type { Verdict } from '../core/verdict/verdict.ts';
 import type { Findings } from '../group/problems.ts';
@@ -7,7 +8,9 @@ import type { JudgeGroup } from './group-reviewer.ts';
 import {
   allowWithGroupLabel,
   allowWithPatch,
+  type Change,
   changeOf,
+  coveredKindOf,
   createsPod,
   groupChangeOf,
   refusal,
@@ -47,12 +50,16 @@ export function createWebhooks({ reviewer, judgeGroup, patchPod, log, metrics }:
     }
   }
 
-  async function validate(request: ReviewRequest, review: { outcome: ReviewOutcome }) {
-    const change = changeOf(request);
+  async function validate(
+    request: ReviewRequest,
+    review: { outcome: ReviewOutcome },
+    change = changeOf(request),
+    judge = (parsed: Change) => reviewer.judge(parsed),
+  ) {
     const name = Array.isArray(change) ? request.name : change.object.metadata.name;
     const result: Verdict | TryAgain = Array.isArray(change)
       ? { allowed: false, problems: change, warnings: [], claim: [], holders: [] }
-      : await reviewer.judge(change).catch((error: unknown) => {
+      : await judge(change).catch((error: unknown) => {
           if (error instanceof TryAgain) return error;
           throw error;
         });
@@ -67,6 +74,18 @@ export function createWebhooks({ reviewer, judgeGroup, patchPod, log, metrics }:
     }
     return respond(request, review, name, result);
   }
+
+  const validateCovered: Handler = async (request, review) => {
+    const kind = coveredKindOf(request);
+    if (!kind) return { allowed: true };
+    return validate(request, review, changeOf(request, kind.schema), (change) => reviewer.judgeCovered(change));
+  };
+
+  /** The API server calls this for groups under `enforcement: Warn`, which must not stop a write even if Braid cannot judge it. */
+  const warnCovered: Handler = async (request, review) => {
+    const response = await validateCovered(request, review);
+    return response.allowed ? response : { allowed: true };
+  };
 
   async function validateGroup(request: ReviewRequest, review: { outcome: ReviewOutcome }) {
     const change = groupChangeOf(request);
@@ -121,6 +140,8 @@ export function createWebhooks({ reviewer, judgeGroup, patchPod, log, metrics }:
   return {
     '/mutate': onlyForIngresses(mutate),
     '/validate': onlyForIngresses(validate),
+    '/validate-covered': validateCovered,
+    '/warn-covered': warnCovered,
     '/validate-group': validateGroup,
     '/mutate-pod': mutatePod,
   };

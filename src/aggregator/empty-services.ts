@@ -27,7 +27,8 @@ export class EmptyServices {
     const ready = ports.map(({ name: portName }) =>
       hasReadyEndpoint({ namespace, service, portName }, this.#cluster, this.#slicesOf),
     );
-    return ready.includes(this.#since.get(group)?.has(key) ?? false);
+    const wasEmpty = this.#since.get(group)?.has(key) ?? false;
+    return wasEmpty ? ready.some(Boolean) : !ready.every(Boolean);
   }
 
   /** Gives the problems of the served routes, and the time until another may be due. */

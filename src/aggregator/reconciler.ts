@@ -11,6 +11,7 @@ import { Merger, type MergerOptions } from './merger.ts';
 import type { Run } from './queue.ts';
 import type { Reporter } from './reporter.ts';
 import { shadowStatus } from './shadow-status.ts';
+import { Surveyor } from './surveyor.ts';
 
 const FINALIZER = 'ingressbraid.io/load-balancer';
 const REMOVAL_RECHECK_MS = 1000;
@@ -30,7 +31,10 @@ const NO_COUNTS = {
 
 export interface ReconcilerOptions extends MergerOptions {
   target: Target;
-  reporter: Pick<Reporter, 'latest' | 'setFinalizers' | 'reportDrift' | 'writeFragmentStatuses' | 'writeGroupStatus'>;
+  reporter: Pick<
+    Reporter,
+    'latest' | 'setFinalizers' | 'reportDrift' | 'writeFragmentStatuses' | 'writeGroupStatus' | 'reportProblem'
+  >;
   /** Resolves once the cluster holds every Ingress that was stored before the call. */
   confirmIngresses(signal: AbortSignal): Promise<void>;
 }
@@ -47,9 +51,11 @@ export class Reconciler {
   readonly #confirmedEmpty = new Set<string>();
   readonly #merger: Merger;
   readonly #emptyServices: EmptyServices;
+  readonly #surveyor: Surveyor;
 
   constructor(options: ReconcilerOptions) {
     this.#options = options;
+    this.#surveyor = new Surveyor(options);
     this.#merger = new Merger(options);
     this.#emptyServices = new EmptyServices(options.cluster, options.slicesOf);
   }
@@ -63,10 +69,12 @@ export class Reconciler {
     }
     const group = reporter.latest(name, cluster.group(name));
     if (!group) {
+      this.#surveyor.forget(name);
       this.#merger.forget(name);
       this.#emptyServices.forget(name);
       return undefined;
     }
+    if (cluster.groupIndexes().get(name)?.policy.profile.coverage) return this.#surveyor.reconcile(group, run.signal);
     await this.#merger.load(group, run.signal);
     const { deletionTimestamp, finalizers, uid } = group.metadata;
     if (!finalizers.includes(FINALIZER)) {

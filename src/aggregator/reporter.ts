@@ -1,13 +1,14 @@
 // The aggregator's own writes to Kubernetes: statuses, finalizers and Events.
 import type { Logger } from 'pino';
+import type { Fragment } from '../core/fragment.ts';
 import type { FragmentStatus, SourceObject } from '../core/source.ts';
 import { type Group, readyOf } from '../group/group.ts';
-import { printable, shorten } from '../group/problems.ts';
+import { printable, type Problem, shorten } from '../group/problems.ts';
 import type { GroupStatus } from '../group/status.ts';
 import type { Client } from '../kube/client.ts';
 import { hasStatus, messageOf } from '../kube/errors.ts';
 import { cacheKeyOf, EVENTS, GROUPS, isAtLeast, type Resource } from '../kube/resources.ts';
-import { groupSchema, source } from '../registry.ts';
+import { coveredKinds, groupSchema, source } from '../registry.ts';
 import { digest } from '../routing/digest.ts';
 import type { StatusUpdate } from './fragment-status.ts';
 import { RECONCILE_FAILED, statusPatch } from './group-status.ts';
@@ -72,6 +73,13 @@ export class Reporter {
     await this.#recordEvent(GROUPS, metadata, { reason: 'DriftCorrected', message }, signal);
   }
 
+  /** Records a problem of an object that another controller serves. A later leader writes no second Event for it. */
+  async reportProblem(ref: Fragment['ref'], { code, field, message }: Problem, signal: AbortSignal): Promise<void> {
+    const { resource } = coveredKinds.find((each) => each.resource.kind === ref.kind) ?? source;
+    const text = shorten(`${field}: ${message}`, MAX_EVENT_MESSAGE_LENGTH);
+    await this.#recordEvent(resource, ref, { reason: code, message: text, once: true }, signal);
+  }
+
   /** Writes every status that differs. A failed write throws only after all the others have been tried. */
   async writeFragmentStatuses(updates: StatusUpdate[], signal: AbortSignal): Promise<void> {
     const isDue = ({ object, status }: StatusUpdate) =>
@@ -97,7 +105,12 @@ export class Reporter {
     if (this.#hasNewWaitingMessage(object, status)) {
       const message = status.waiting ?? '';
       this.#waitingMessages.set(object, message);
-      await this.#recordEvent(source.resource, object.metadata, { reason: 'Waiting', message, once: true }, signal);
+      await this.#recordEvent(
+        source.resource,
+        object.metadata,
+        { type: 'Normal', reason: 'Waiting', message, once: true },
+        signal,
+      );
     }
     const write = source.statusWrite(object, status);
     if (!write) return;
@@ -122,13 +135,13 @@ export class Reporter {
   }
 
   /**
-   * Never throws, because an Event only repeats what the objects show. An Event is a Warning unless `once` is set. Then
-   * it is Normal, and is named by its content so that it cannot be written twice.
+   * Never throws, because an Event only repeats what the objects show. With `once`, the Event is named
+   * by its content so that it cannot be written twice.
    */
   async #recordEvent(
     { apiVersion, kind }: Resource,
     { namespace, name, uid }: { namespace?: string; name: string; uid: string },
-    { reason, message, once }: { reason: string; message: string; once?: boolean },
+    { type = 'Warning', reason, message, once }: { type?: string; reason: string; message: string; once?: boolean },
     signal: AbortSignal,
   ): Promise<void> {
     const now = new Date().toISOString();
@@ -136,7 +149,7 @@ export class Reporter {
     const event = {
       metadata: once ? { name: namePrefix + digest(uid + message) } : { generateName: namePrefix },
       involvedObject: { apiVersion, kind, namespace, name, uid },
-      type: once ? 'Normal' : 'Warning',
+      type,
       reason,
       message,
       source: { component: 'braid' },

@@ -2,24 +2,31 @@
 // here.
 import type { Cluster } from '../core/cluster.ts';
 import { editWarnings } from '../core/merge/group-edit.ts';
+import { allCoveredVerdicts, joinVerdicts } from '../core/verdict/covered.ts';
 import { type GroupVerdict, groupVerdict } from '../core/verdict/group-verdict.ts';
 import type { Certificates } from '../core/verdict/tls.ts';
 import { type Verdict, verdict } from '../core/verdict/verdict.ts';
 import type { Group } from '../group/group.ts';
 import { GROUP_LABEL } from '../group/keys.ts';
 import { type Problem, problemIdentity } from '../group/problems.ts';
+import { type GatewayRoute, isGatewayRoute } from '../kube/gateway.ts';
 import type { Ingress } from '../kube/ingress.ts';
-import { immutableChange, profileOf } from '../registry.ts';
+import { coveredKinds, immutableChange, profileOf } from '../registry.ts';
 import { keyOf } from '../routing/route.ts';
 import { classOf, groupLabelFor } from '../sources/ingress/membership.ts';
-import { inferGroups, withoutLimits } from './inferred-groups.ts';
+import { inferGroups, NO_CLASS, withoutLimits } from './inferred-groups.ts';
 import { InputError, type Place } from './input/error.ts';
-import type { WrittenIngress } from './input/ingress.ts';
 import type { Manifests } from './input/manifests.ts';
 import { type ClusterObjects, clusterOf } from './live.ts';
 import { misspeltClass } from './misspelt-class.ts';
 
-export type IngressResult = WrittenIngress & Verdict;
+/** An Ingress or a Gateway route, and where a problem's field is written. */
+interface Written {
+  object: Ingress | GatewayRoute;
+  placeOf(field?: string): Place;
+}
+
+export type ObjectResult = Written & Verdict;
 
 export interface Admission {
   /** The cluster, with the objects that were admitted. */
@@ -27,7 +34,7 @@ export interface Admission {
   groups: Group[];
   /** Whether the files had no IngressGroup, so that `groups` were inferred from the Ingresses. */
   inferred: boolean;
-  results: IngressResult[];
+  results: ObjectResult[];
   /** One for each IngressGroup in the files. Inferred groups are not judged. */
   groupResults: GroupResult[];
 }
@@ -35,8 +42,8 @@ export interface Admission {
 export const isAllAdmitted = ({ results, groupResults }: Admission): boolean =>
   [...groupResults, ...results].every(({ allowed }) => allowed);
 
-/** Whether the Ingress is not Braid's, and so was not judged. */
-export const isSkipped = ({ allowed, group }: IngressResult): boolean => allowed && group === undefined;
+/** Whether the object is not Braid's, and so was not judged. */
+export const isSkipped = ({ allowed, group }: ObjectResult): boolean => allowed && group === undefined;
 
 /** An Ingress from a file gets a creation time after this, so that it is newer than every live one. */
 const AFTER_ALL_LIVE = Date.UTC(9000);
@@ -47,22 +54,61 @@ const MAX_RETRIES = 10;
 export const withClass = (ingress: Ingress, ingressClassName: string | undefined): Ingress =>
   classOf(ingress) ? ingress : { ...ingress, spec: { ...ingress.spec, ingressClassName } };
 
-function admitOne(cluster: Cluster<Ingress>, written: Ingress, serial: number, certificates: Certificates): Verdict {
+/** The verdict of the group that would serve the object, and of the admission-only groups that cover it. */
+function verdictOfAll(cluster: Cluster<Ingress>, object: Written['object'], certificates?: Certificates): Verdict {
+  const key = keyOf(object.metadata);
+  const served = isGatewayRoute(object)
+    ? []
+    : [verdict(cluster, { object, stored: cluster.object(key), certificates })];
+  return joinVerdicts([
+    ...served,
+    ...allCoveredVerdicts(cluster, { object, stored: cluster.findObject(key), certificates }),
+  ]);
+}
+
+/** With `isAudit`, another controller's object holds its routes even if it is refused, since nothing stops it today. */
+function admitOne(
+  cluster: Cluster<Ingress>,
+  written: Written['object'],
+  serial: number,
+  { certificates, isAudit }: { certificates: Certificates; isAudit: boolean },
+): Verdict {
   const key = keyOf(written.metadata);
-  const stored = cluster.object(key);
-  const metadata = {
-    ...written.metadata,
+  const known = cluster.findObject(key);
+  const stored = isGatewayRoute(known) ? known : cluster.object(key);
+  const identity = {
     uid: stored?.metadata.uid ?? key,
     // The merge prefers the older of two equals, and here that is the earlier in the input.
     creationTimestamp: stored?.metadata.creationTimestamp ?? new Date(AFTER_ALL_LIVE + serial * 1000).toISOString(),
   };
-  const group = groupLabelFor(cluster, { ...written, metadata }, stored);
-  const labels = group ? { ...metadata.labels, [GROUP_LABEL]: group } : metadata.labels;
-  const ingress = { ...written, metadata: { ...metadata, labels } };
-  const outcome = verdict(cluster, { object: ingress, stored, certificates });
-  if (outcome.allowed) cluster.setObject(key, ingress);
+  const object = { ...written };
+  object.metadata = { ...written.metadata, ...identity };
+  const group = isGatewayRoute(object) ? undefined : groupLabelFor(cluster, object, cluster.object(key));
+  if (group) object.metadata.labels = { ...object.metadata.labels, [GROUP_LABEL]: group };
+  const outcome = verdictOfAll(cluster, object, certificates);
+  const isCovered = cluster.groupIndexes().get(outcome.group ?? '')?.policy.profile.coverage !== undefined;
+  if (!outcome.allowed && !(isAudit && isCovered)) return outcome;
+  if (isGatewayRoute(object)) cluster.setCoveredObject(key, object);
+  else cluster.setObject(key, object);
   return outcome;
 }
+
+/** The files' Ingresses and Gateway routes, in the order of the input. */
+function writtenObjects(
+  { ingresses, gatewayObjects = [] }: Manifests,
+  defaultClass: string | undefined,
+): Written[] {
+  const all = [
+    ...gatewayObjects.flatMap((each) =>
+      isGatewayRoute(each.object) ? { ...each, object: each.object, at: each.afterIngresses } : [],
+    ),
+    ...ingresses.map((each, at) => ({ ...each, object: withClass(each.ingress, defaultClass), at })),
+  ];
+  return all.toSorted((a, b) => a.at - b.at);
+}
+
+export const gatewayObjectsOf = ({ gatewayObjects = [] }: Manifests) => gatewayObjects.map(({ object }) => object);
+const gatewaysOf = (manifests: Manifests) => gatewayObjectsOf(manifests).filter((object) => !isGatewayRoute(object));
 
 /** Lays the files' objects over the live ones, as `kubectl apply` would leave them. */
 function overlay(manifests: Manifests, live: ClusterObjects, groups: Group[]): ClusterObjects {
@@ -77,6 +123,7 @@ function overlay(manifests: Manifests, live: ClusterObjects, groups: Group[]): C
     ],
     services: live.services && [...live.services, ...manifests.services],
     ingresses: live.ingresses,
+    gatewayObjects: [...(live.gatewayObjects ?? []), ...gatewaysOf(manifests)],
   };
 }
 
@@ -86,35 +133,42 @@ function overlay(manifests: Manifests, live: ClusterObjects, groups: Group[]): C
  * group is still used, or all its Ingresses would be refused too. With `inAnyOrder`, a refused Ingress is tried again
  * after the others, as a GitOps controller would.
  */
-export function admitAll(manifests: Manifests, live?: ClusterObjects, { inAnyOrder = false } = {}): Admission {
-  const written = manifests.ingresses.map((one) => ({
-    ...one,
-    ingress: withClass(one.ingress, manifests.defaultClass),
-  }));
+export function admitAll(
+  manifests: Manifests,
+  live?: ClusterObjects,
+  { inAnyOrder = false, servesAlbs = true } = {},
+): Admission {
   const inferred = live ? live.areGroupsInferred === true : manifests.groups.length === 0;
+  const written = writtenObjects(manifests, manifests.defaultClass ?? (inferred ? NO_CLASS : undefined));
+  const ingresses = written.flatMap(({ object }) => (isGatewayRoute(object) ? [] : object));
+  const inference = { ...manifests, ingresses, gatewayObjects: gatewayObjectsOf(manifests), servesAlbs };
   const { stored, results: groupResults } = admitGroups(manifests, live?.groups);
   const objects = live
     ? overlay(manifests, live, stored)
     : {
-        groups: inferred ? inferGroups(written.map(({ ingress }) => ingress)) : manifests.groups,
+        groups: inferred ? inferGroups(inference) : manifests.groups,
         namespaces: manifests.namespaces,
         services: manifests.services.length > 0 ? manifests.services : undefined,
         ingresses: [],
+        gatewayObjects: gatewaysOf(manifests),
       };
   const groups = [...new Map(objects.groups.map((group) => [group.metadata.name, group])).values()];
   const cluster = clusterOf(
-    { ...objects, groups },
+    { ...objects, groups, areGroupsInferred: inferred },
     inferred ? { profileOf: (group) => withoutLimits(profileOf(group)) } : {},
   );
-  function resultOf(one: WrittenIngress, serial: number): IngressResult {
-    const outcome = admitOne(cluster, one.ingress, serial, manifests.certificates);
+  function resultOf(one: Written, serial: number): ObjectResult {
+    const outcome = admitOne(cluster, one.object, serial, {
+      certificates: manifests.certificates,
+      isAudit: inferred && !live,
+    });
     // A group that was inferred from a misspelt class does not make that class right.
-    const warnings = [...misspeltClass(one.ingress, inferred ? [] : groups), ...outcome.warnings];
+    const warnings = [...misspeltClass(one.object, inferred ? [] : groups), ...outcome.warnings];
     return { ...one, ...outcome, warnings };
   }
 
   const results = written.map(resultOf);
-  const lastVersions = new Map(written.map((one, serial) => [keyOf(one.ingress.metadata), { one, serial }]));
+  const lastVersions = new Map(written.map((one, serial) => [keyOf(one.object.metadata), { one, serial }]));
   for (let retry = 0; retry < (inAnyOrder ? MAX_RETRIES : 0); retry++) {
     const refused = [...lastVersions.values()].filter(({ serial }) => !results[serial]?.allowed);
     for (const { one, serial } of refused) results[serial] = resultOf(one, serial);
@@ -162,7 +216,7 @@ export function withEditWarnings(results: GroupResult[], live: ClusterObjects): 
   const cluster = clusterOf(live);
   return results.map((result) => {
     if (!result.allowed) return result;
-    const effects = editWarnings(cluster, result.written, { profileOf, assumeServices: !live.services });
+    const effects = editWarnings(cluster, result.written, { profileOf, coveredKinds, assumeServices: !live.services });
     return { ...result, warnings: [...effects, ...result.warnings] };
   });
 }
@@ -176,12 +230,11 @@ export function withoutKnownWarnings(admission: Admission, deployed: ClusterObje
     return { ...result, warnings: result.warnings.filter((each) => !identities.has(problemIdentity(each))) };
   }
   const results = admission.results.map((result) => {
-    const stored = result.warnings.length > 0 ? cluster.object(keyOf(result.ingress.metadata)) : undefined;
+    const key = keyOf(result.object.metadata);
+    const known = result.warnings.length > 0 ? cluster.findObject(key) : undefined;
+    const stored = known && (isGatewayRoute(known) ? known : cluster.object(key));
     if (!stored) return result;
-    return without(result, [
-      ...misspeltClass(stored, groups),
-      ...verdict(cluster, { object: stored, stored }).warnings,
-    ]);
+    return without(result, [...misspeltClass(stored, groups), ...verdictOfAll(cluster, stored).warnings]);
   });
   const groupResults = admission.groupResults.map((result) => {
     const stored = cluster.group(result.written.metadata.name);

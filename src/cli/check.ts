@@ -1,14 +1,15 @@
 // `braid check`: admits the objects in files, and prints each verdict as text, as JSON or for GitHub.
 import { Command } from 'commander';
 import { formatProblem, listOf, pluralize, type Problem, quote } from '../group/problems.ts';
-import { keyOf } from '../routing/route.ts';
+import { isGatewayRoute } from '../kube/gateway.ts';
+import { describeObject, keyOf, kindOf, nameInKey, type ObjectName } from '../routing/route.ts';
 import { classOf } from '../sources/ingress/membership.ts';
 import {
   type Admission,
   admitAll,
   type GroupResult,
   hasFindings,
-  type IngressResult,
+  type ObjectResult,
   isAllAdmitted,
   isSkipped,
   withEditWarnings,
@@ -20,34 +21,39 @@ import { withKubeOptions } from './live.ts';
 import { baseOption, examples, excludeOption, namespaceOption, outputOption, PATHS, pruneOption } from './options.ts';
 import { EXIT_CODE, type Line, printJson, printLines, warn } from './terminal.ts';
 
+/** An Ingress goes by `namespace/name` alone. */
+const titleOf = (object: ObjectName): string => (object.apiKind ? describeObject(object) : keyOf(object));
+
 /** Summarises who conflicts with whom, and which routes can get no request. */
-function auditLines(results: IngressResult[]): Line[] {
+function auditLines(results: ObjectResult[]): Line[] {
   const section = (title: string, lines: string[]): Line[] =>
     lines.length === 0
       ? []
       : [{ text: title, style: 'bold' }, ...lines.map((text) => ({ text: `  ${text}` })), { text: '' }];
-  const pairs = results.flatMap(({ ingress, holders }) =>
-    holders.map((holder) => `${keyOf(ingress.metadata)} with ${holder}`),
+  const pairs = results.flatMap(({ object, holders }) =>
+    holders.map((holder) => `${titleOf(object.metadata)} with ${titleOf(nameInKey(holder))}`),
   );
-  const dead = results.flatMap(({ ingress, warnings }) =>
+  const dead = results.flatMap(({ object, warnings }) =>
     warnings
       .filter(({ code }) => code === 'NeverMatches' || code === 'Duplicate')
       .map(
-        ({ code, field }) => `${keyOf(ingress.metadata)} ${field}${code === 'Duplicate' ? ' (or its duplicate)' : ''}`,
+        ({ code, field }) => `${titleOf(object.metadata)} ${field}${code === 'Duplicate' ? ' (or its duplicate)' : ''}`,
       ),
   );
   return [...section('Conflicts:', pairs), ...section('Routes that can never match:', dead)];
 }
 
-function headline(result: IngressResult): Line {
-  const key = keyOf(result.ingress.metadata);
-  if (isSkipped(result)) {
-    const className = classOf(result.ingress);
-    const why = className
-      ? `no group has class ${quote(className)}, and it names none that shadows it`
-      : 'it has no class';
-    return { text: `skipped   ${key} (${why})`, style: 'dim' };
-  }
+function whySkipped({ object }: ObjectResult, inferred: boolean): string {
+  if (isGatewayRoute(object))
+    return inferred ? 'no listener of a Gateway admits it' : 'it attaches to no Gateway that a group covers';
+  if (inferred) return 'it has a load balancer of its own, so nothing can conflict with it';
+  const className = classOf(object);
+  return className ? `no group has class ${quote(className)}, and it names none that shadows it` : 'it has no class';
+}
+
+function headline(result: ObjectResult, inferred: boolean): Line {
+  const key = titleOf(result.object.metadata);
+  if (isSkipped(result)) return { text: `skipped   ${key} (${whySkipped(result, inferred)})`, style: 'dim' };
   const text = result.group === undefined ? key : `${key} (group ${result.group})`;
   if (result.shadowed) return { text: `shadowed  ${text}`, style: 'green' };
   return result.allowed ? { text: `admitted  ${text}`, style: 'green' } : { text: `refused   ${text}`, style: 'red' };
@@ -58,7 +64,7 @@ const groupHeadline = ({ written: { metadata }, allowed }: GroupResult): Line =>
     ? { text: `admitted  IngressGroup ${metadata.name}`, style: 'green' }
     : { text: `refused   IngressGroup ${metadata.name}`, style: 'red' };
 
-function findingLines(result: IngressResult | GroupResult): Line[] {
+function findingLines(result: ObjectResult | GroupResult): Line[] {
   const describe = (severity: string, problem: Problem): string =>
     `  ${describePlace(result.placeOf(problem.field))}: ${severity}: ${formatProblem(problem)}`;
   return [
@@ -67,7 +73,7 @@ function findingLines(result: IngressResult | GroupResult): Line[] {
   ];
 }
 
-function totalLine(results: (IngressResult | GroupResult)[], skipped: number, one: string, many?: string): Line {
+function totalLine(results: (ObjectResult | GroupResult)[], skipped: number, one: string, many?: string): Line {
   const refused = results.filter(({ allowed }) => !allowed).length;
   const totals = [
     `${results.length - refused - skipped} admitted`,
@@ -79,16 +85,23 @@ function totalLine(results: (IngressResult | GroupResult)[], skipped: number, on
 }
 
 /** The groups are counted only if there is something to say about one. */
-const totalLines = ({ results, groupResults }: Admission): Line[] => [
-  ...(groupResults.some(hasFindings) ? [totalLine(groupResults, 0, 'IngressGroup')] : []),
-  totalLine(results, results.filter(isSkipped).length, 'Ingress', 'Ingresses'),
-];
+function totalLines({ results, groupResults }: Admission): Line[] {
+  const routes = results.filter(({ object }) => isGatewayRoute(object));
+  const ingresses = results.filter(({ object }) => !isGatewayRoute(object));
+  return [
+    ...(groupResults.some(hasFindings) ? [totalLine(groupResults, 0, 'IngressGroup')] : []),
+    ...(routes.length > 0 ? [totalLine(routes, routes.filter(isSkipped).length, 'Gateway route')] : []),
+    ...(routes.length > 0 && ingresses.length === 0
+      ? []
+      : [totalLine(ingresses, ingresses.filter(isSkipped).length, 'Ingress', 'Ingresses')]),
+  ];
+}
 
 function reportLines(admission: Admission): Line[] {
   const { results, groupResults, groups, inferred } = admission;
   const verdicts = [
     ...groupResults.filter(hasFindings).flatMap((result) => [groupHeadline(result), ...findingLines(result)]),
-    ...results.flatMap((result) => [headline(result), ...findingLines(result)]),
+    ...results.flatMap((result) => [headline(result, inferred), ...findingLines(result)]),
   ];
   const names = listOf(groups.map(({ metadata }) => metadata.name));
   return [
@@ -102,7 +115,7 @@ function reportLines(admission: Admission): Line[] {
 
 const escaped = (text: string, special: RegExp): string => text.replaceAll(special, encodeURIComponent);
 
-function commandsFor(subject: string, result: IngressResult | GroupResult): Line[] {
+function commandsFor(subject: string, result: ObjectResult | GroupResult): Line[] {
   const command = (severity: string, { code, field, message }: Problem): Line => {
     const { file, line } = result.placeOf(field);
     const properties = Object.entries({ file, line, title: `${code} in ${subject}` })
@@ -119,13 +132,13 @@ function commandsFor(subject: string, result: IngressResult | GroupResult): Line
 /** GitHub's workflow commands, which show as annotations on a pull request. */
 const githubLines = ({ groupResults, results }: Admission): Line[] => [
   ...groupResults.flatMap((result) => commandsFor(`IngressGroup ${result.written.metadata.name}`, result)),
-  ...results.flatMap((result) => commandsFor(`Ingress ${keyOf(result.ingress.metadata)}`, result)),
+  ...results.flatMap((result) => commandsFor(describeObject(result.object.metadata), result)),
 ];
 
-const resultJson = ({ ingress, group, allowed, problems, warnings }: IngressResult): object => ({
-  kind: 'Ingress',
-  namespace: ingress.metadata.namespace,
-  name: ingress.metadata.name,
+const resultJson = ({ object: { metadata }, group, allowed, problems, warnings }: ObjectResult): object => ({
+  kind: kindOf(metadata),
+  namespace: metadata.namespace,
+  name: metadata.name,
   group: group ?? null,
   allowed,
   problems,
@@ -149,25 +162,27 @@ interface Options extends InputOptions {
 
 async function check(paths: string[], options: Options, command: Command): Promise<void> {
   const { output } = options;
-  const { manifests, live, remaining } = await readInput(paths, options, command);
-  let admission = admitAll(manifests, remaining, { inAnyOrder: options.base !== undefined });
+  const { manifests, live, remaining } = await readInput(paths, { ...options, servesAlbs: false }, command);
+  let admission = admitAll(manifests, remaining, { inAnyOrder: options.base !== undefined, servesAlbs: false });
   if (remaining) admission.groupResults = withEditWarnings(admission.groupResults, remaining);
   if (live && options.base) admission = withoutKnownWarnings(admission, live);
   const { results, groupResults } = admission;
-  const failsForWarnings = options.strict && [...results, ...groupResults].some(({ warnings }) => warnings.length > 0);
+  const { passedOver } = manifests;
+  const hasWarnings = passedOver ?? [...results, ...groupResults].some(({ warnings }) => warnings.length > 0);
+  const failsForWarnings = options.strict && hasWarnings;
   process.exitCode = isAllAdmitted(admission) && !failsForWarnings ? EXIT_CODE.ok : EXIT_CODE.refused;
   // An empty input often means that the command before the pipe has failed.
   if (results.length === 0) warn('the input has no Ingress');
   // Groups come last, so that an Ingress's place in the list is its place in the input.
   const json = () => [...results.map(resultJson), ...groupResults.filter(hasFindings).map(groupResultJson)];
-  if (output === 'json') printJson({ results: json() });
+  if (output === 'json') printJson({ results: json(), passedOver });
   else if (output === 'github') printLines([...githubLines(admission), ...totalLines(admission)]);
   else printLines(reportLines(admission));
 }
 
 export const checkCommand = (): Command =>
   withKubeOptions(new Command('check'))
-    .summary('say which Ingresses and IngressGroups in files would be refused, and why')
+    .summary('say which Ingresses, Gateway routes and IngressGroups in files would be refused')
     .description('Admit the IngressGroups, then the Ingresses, in the order given, as the webhook would.')
     .argument('<path...>', PATHS)
     .addOption(namespaceOption())

@@ -2,11 +2,12 @@
 import type { Command } from 'commander';
 import type { Group } from '../group/group.ts';
 import { GROUP_LABEL } from '../group/keys.ts';
+import { type GatewayObject, isGatewayRoute } from '../kube/gateway.ts';
 import type { Ingress } from '../kube/ingress.ts';
 import { keyOf } from '../routing/route.ts';
 import { groupLabelFor, solverHost } from '../sources/ingress/membership.ts';
-import { withClass } from './admit.ts';
-import { inferGroups } from './inferred-groups.ts';
+import { gatewayObjectsOf, withClass } from './admit.ts';
+import { inferGroups, NO_CLASS } from './inferred-groups.ts';
 import { InputError } from './input/error.ts';
 import { type Manifests, readManifests } from './input/manifests.ts';
 import { type ClusterObjects, clusterOf, inCluster, type KubeOptions, readObjects } from './live.ts';
@@ -17,6 +18,8 @@ export interface InputOptions extends KubeOptions {
   base?: string[];
   exclude?: string[];
   prune?: boolean;
+  /** See `InferenceInput`. The default is true. */
+  servesAlbs?: boolean;
 }
 
 export interface Input {
@@ -34,11 +37,19 @@ const ingressesOf = ({ ingresses, defaultClass }: Manifests): Ingress[] =>
  * Takes every object of the base to be stored and served, whatever is wrong with it. Where the base has no group, no
  * Namespace or no default class, those of the other files stand in, since they may be kept in another place.
  */
-function asDeployed(base: Manifests, manifests: Manifests): ClusterObjects {
-  const written = ingressesOf({ ...base, defaultClass: base.defaultClass ?? manifests.defaultClass });
+function asDeployed(base: Manifests, manifests: Manifests, { servesAlbs = true }: InputOptions): ClusterObjects {
   const areGroupsInferred = base.groups.length + manifests.groups.length === 0;
+  const defaultClass = base.defaultClass ?? manifests.defaultClass ?? (areGroupsInferred ? NO_CLASS : undefined);
+  const written = ingressesOf({ ...base, defaultClass });
   const known = base.groups.length > 0 ? base.groups : manifests.groups;
-  const groups = areGroupsInferred ? inferGroups([...written, ...ingressesOf(manifests)]) : known;
+  const groups = areGroupsInferred
+    ? inferGroups({
+        ingresses: [...written, ...ingressesOf({ defaultClass, ...manifests })],
+        gatewayObjects: [base, manifests].flatMap(gatewayObjectsOf),
+        controllers: manifests.controllers ?? base.controllers,
+        servesAlbs,
+      })
+    : known;
   const objects = {
     // An empty status leaves no route out.
     groups: groups.map((group) => ({ ...group, status: {} })),
@@ -54,17 +65,21 @@ function asDeployed(base: Manifests, manifests: Manifests): ClusterObjects {
     const creationTimestamp = metadata.creationTimestamp || new Date(serial * 1000).toISOString();
     return { ...ingress, metadata: { ...metadata, labels, creationTimestamp, uid: keyOf(metadata) } };
   });
-  return { ...objects, ingresses };
+  return { ...objects, ingresses, gatewayObjects: gatewayObjectsOf(base) };
 }
 
 /** cert-manager makes and deletes its solvers itself, so they are in nobody's files. */
-function pruned(live: ClusterObjects, { ingresses }: Manifests, namespace: string | undefined): ClusterObjects {
-  const written = new Set(ingresses.map(({ ingress }) => keyOf(ingress.metadata)));
-  const stays = (ingress: Ingress): boolean =>
-    written.has(keyOf(ingress.metadata)) ||
-    (namespace !== undefined && ingress.metadata.namespace !== namespace) ||
-    solverHost(ingress) !== undefined;
-  return { ...live, ingresses: live.ingresses.filter(stays) };
+function pruned(live: ClusterObjects, manifests: Manifests, namespace: string | undefined): ClusterObjects {
+  const written = new Set(
+    [...ingressesOf(manifests), ...gatewayObjectsOf(manifests)].map(({ metadata }) => keyOf(metadata)),
+  );
+  const isKept = ({ metadata }: Ingress | GatewayObject): boolean =>
+    written.has(keyOf(metadata)) || (namespace !== undefined && metadata.namespace !== namespace);
+  return {
+    ...live,
+    ingresses: live.ingresses.filter((ingress) => isKept(ingress) || solverHost(ingress) !== undefined),
+    gatewayObjects: live.gatewayObjects?.filter((object) => isKept(object) || !isGatewayRoute(object)),
+  };
 }
 
 /** Marks the base's groups that the files lack as deleted. As in a cluster, they stay for their fragments, which are warned. */
@@ -108,6 +123,6 @@ export async function readInput(
   const deployed = await readManifests(base, options.namespace, { exclude });
   const certificates = new Map([...deployed.certificates, ...manifests.certificates]);
   const defaultClass = manifests.defaultClass ?? deployed.defaultClass;
-  const input = laidOver({ ...manifests, certificates, defaultClass }, asDeployed(deployed, manifests));
+  const input = laidOver({ ...manifests, certificates, defaultClass }, asDeployed(deployed, manifests, options));
   return prune ? { ...input, remaining: withDeletedGroups(input.remaining, deployed, manifests) } : input;
 }

@@ -6,7 +6,7 @@ export interface Check {
   name: string;
   /** False only if something is wrong. The message then has the cause and the fix. */
   ok: boolean;
-  /** False if the user's rights did not allow the check. */
+  /** False if it could not be checked, as for lack of rights. */
   checked: boolean;
   message: string;
 }
@@ -33,10 +33,13 @@ export function reportChecks(key: 'checks' | 'steps', checks: Check[], output: s
     return checked ? { text: `ok    ${text}` } : { text: `?     ${text}`, style: 'yellow' };
   });
   const skipped = checks.filter(({ checked }) => !checked).length;
-  const found = failures > 0 ? `${pluralize(failures, 'check')} failed. Mend the first one first` : 'Nothing is wrong';
+  const found =
+    failures > 0
+      ? `${pluralize(failures, 'check')} failed. Mend the first one first`
+      : `Nothing is wrong${key === 'checks' ? ' with the install' : ''}`;
   const total =
     skipped > 0
-      ? `${found}${failures > 0 ? '.' : ' with what could be checked.'} ${skipped} not checked.`
+      ? `${found}${failures > 0 ? '.' : ', as far as could be checked.'} ${skipped} not checked.`
       : `${found}.`;
   return printLines([...lines, { text: total, style: 'bold' }]);
 }

@@ -1,11 +1,20 @@
 // Makes up IngressGroups for input that has none, so that `braid check` can audit Ingresses that have never met Braid.
+import { MERGE } from '../annotations/keys.ts';
 import type { Profile } from '../core/profile.ts';
 import type { Group } from '../group/group.ts';
+import type { GatewayObject } from '../kube/gateway.ts';
 import { GROUP_LABEL } from '../group/keys.ts';
 import type { Ingress } from '../kube/ingress.ts';
 import { groupSchema } from '../registry.ts';
 import { classOf, namedGroup } from '../sources/ingress/membership.ts';
 import { inferAlb } from './inferred-alb.ts';
+import {
+  coverageOfClass,
+  coverageOfGateways,
+  dialectOf,
+  type InferredCoverage,
+  ingressesByClass,
+} from './inferred-coverage.ts';
 
 interface Members {
   className: string;
@@ -31,7 +40,7 @@ export function freeName(wanted: string, taken: Set<string>): string {
 }
 
 /** One group for each class and group name. Those of a class that name none share a group named after the class. */
-export function inferGroups(ingresses: readonly Ingress[]): Group[] {
+function inferServedGroups(ingresses: readonly Ingress[], taken: Set<string>): Group[] {
   const found = new Map<string, Members>();
   for (const ingress of ingresses) {
     const className = classOf(ingress);
@@ -42,7 +51,6 @@ export function inferGroups(ingresses: readonly Ingress[]): Group[] {
     members.ingresses.push(ingress);
     found.set(key, members);
   }
-  const taken = new Set<string>();
   // Names that were asked for are given out first.
   const sorted = [...found.values()].toSorted((a, b) => Number(!a.named) - Number(!b.named));
   return sorted.map(({ className, named, ingresses: members }) => {
@@ -60,6 +68,50 @@ export function inferGroups(ingresses: readonly Ingress[]): Group[] {
     // These are set after parsing, because annotations may hold names that an IngressGroup could not.
     return { metadata, spec: { ...spec, ingressClassName: className, aliases: named ? [named] : [] } };
   });
+}
+
+/** Stands for the class of the Ingresses that have none, when the input does not say which is the default. */
+export const NO_CLASS = 'no-class';
+
+const isForBraid = (className: string, members: Ingress[]): boolean =>
+  /^braid($|-)/.test(className) ||
+  members.some(
+    ({ metadata: { annotations, labels } }) =>
+      annotations[GROUP_LABEL] ?? labels[GROUP_LABEL] ?? annotations[`${MERGE}config`],
+  );
+
+function admissionOnlyGroup({ name, spec }: InferredCoverage, taken: Set<string>): Group {
+  const defaults = groupSchema.parse({
+    metadata: { name: freeName(name, taken) },
+    spec: { admissionOnly: { ingressClassNames: ['x'] } },
+  });
+  // These are set after parsing, because files may hold names that an IngressGroup could not.
+  return { metadata: defaults.metadata, spec: { ...defaults.spec, ...spec } };
+}
+
+export interface InferenceInput {
+  ingresses: readonly Ingress[];
+  gatewayObjects: readonly GatewayObject[];
+  /** The `spec.controller` of the IngressClasses that are known. */
+  controllers?: ReadonlyMap<string, string>;
+  /** Takes the AWS Load Balancer Controller's Ingresses as Braid would serve them, which shows their guards and redirects. */
+  servesAlbs: boolean;
+}
+
+/** Braid's own classes get groups with an ALB. Every other class, and each Gateway, is judged as its own controller serves it. */
+export function inferGroups({ ingresses, gatewayObjects, controllers, servesAlbs }: InferenceInput): Group[] {
+  const served: Ingress[] = [];
+  const covered: InferredCoverage[] = [];
+  for (const [className, members] of ingressesByClass(ingresses)) {
+    const dialect = dialectOf(className, members, controllers?.get(className));
+    if (isForBraid(className, members) || (servesAlbs && dialect === 'alb')) served.push(...members);
+    else covered.push(...coverageOfClass(className, members, dialect));
+  }
+  const taken = new Set<string>();
+  return [
+    ...inferServedGroups(served, taken),
+    ...[...covered, ...coverageOfGateways(gatewayObjects)].map((each) => admissionOnlyGroup(each, taken)),
+  ];
 }
 
 /** Files tell neither the account's quotas nor the kind of load balancer, so an inferred group is never full. */

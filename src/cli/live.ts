@@ -6,14 +6,17 @@ import { Cluster, type ClusterOptions } from '../core/cluster.ts';
 import type { Group } from '../group/group.ts';
 import type { Client } from '../kube/client.ts';
 import { hasStatus, messageOf } from '../kube/errors.ts';
+import { type GatewayObject, gatewayResource, HTTP_ROUTES } from '../kube/gateway.ts';
 import { type Ingress, ingressSchema } from '../kube/ingress.ts';
 import { type Namespace, namespaceSchema, type Service } from '../kube/objects.ts';
 import { GROUPS, INGRESSES, NAMESPACES, type Ref, type Resource, SERVICES } from '../kube/resources.ts';
-import { groupSchema, profileOf } from '../registry.ts';
+import { coveredKinds, groupSchema, profileOf } from '../registry.ts';
 import { keyOf } from '../routing/route.ts';
 import { cachedServiceSchema } from '../sources/ingress/cached.ts';
 import { ingressSource } from '../sources/ingress/source.ts';
 import { InputError } from './input/error.ts';
+import { GATEWAY_SCHEMAS } from './input/gateway.ts';
+import { warn } from './terminal.ts';
 
 export interface KubeOptions {
   kubeconfig?: string;
@@ -85,6 +88,7 @@ export interface ClusterObjects {
   /** The Services, or undefined if they could not be read. Every Service is then taken to exist. */
   services: Service[] | undefined;
   ingresses: Ingress[];
+  gatewayObjects?: GatewayObject[];
   /** Set if these come from files with no IngressGroup, so that `groups` were inferred from the Ingresses. */
   areGroupsInferred?: boolean;
 }
@@ -92,12 +96,25 @@ export interface ClusterObjects {
 /** The user may not list some kind that a picture of the whole cluster needs. */
 export class CannotList extends InputError {}
 
+/** Lists the Gateways, ListenerSets and routes. Gives undefined if the cluster has no HTTPRoute CRD, or the user may not list those. */
+export async function readGatewayObjects(session: ClusterSession): Promise<GatewayObject[] | undefined> {
+  const lists = await Promise.all(
+    Array.from(GATEWAY_SCHEMAS, async ([kind, schema]) => ({
+      kind,
+      items: await session.list(gatewayResource(kind), schema),
+    })),
+  );
+  if (lists.some(({ kind, items }) => kind === HTTP_ROUTES.kind && !items)) return undefined;
+  return lists.flatMap(({ items = [] }) => items);
+}
+
 export async function readObjects(session: ClusterSession): Promise<ClusterObjects> {
-  const [groups, namespaces, services, ingresses] = await Promise.all([
+  const [groups, namespaces, services, ingresses, gatewayObjects] = await Promise.all([
     session.list(GROUPS, groupSchema),
     session.list(NAMESPACES, namespaceSchema),
     session.list(SERVICES, cachedServiceSchema),
     session.list(INGRESSES, ingressSchema),
+    readGatewayObjects(session),
   ]);
   if (!groups || !namespaces || !ingresses) {
     const kind = groups ? (namespaces ? 'Ingresses in all namespaces' : 'Namespaces') : 'IngressGroups';
@@ -105,19 +122,33 @@ export async function readObjects(session: ClusterSession): Promise<ClusterObjec
       `cannot list ${kind}. Check the install with braid doctor, and ask for the ClusterRole braid:viewer`,
     );
   }
-  return { groups, namespaces, services, ingresses };
+  if (!gatewayObjects && groups.some((group) => profileOf(group).coverage?.gateways.length)) {
+    warn('a group covers a Gateway, but HTTPRoutes cannot be listed, so there are taken to be none');
+  }
+  return { groups, namespaces, services, ingresses, gatewayObjects };
 }
 
 /** Fills a `Cluster` with the objects, as an install that serves every group's class would. */
 export function clusterOf(
-  { groups, namespaces, services, ingresses }: ClusterObjects,
+  { groups, namespaces, services, ingresses, gatewayObjects = [], areGroupsInferred }: ClusterObjects,
   options?: Partial<ClusterOptions<Ingress>>,
 ): Cluster<Ingress> {
   const classes = [...new Set(['braid', ...groups.map(({ spec }) => spec.ingressClassName)])];
-  const cluster = new Cluster({ classes, source: ingressSource, profileOf, assumeServices: !services, ...options });
+  // Files do not show which of several controllers DNS points at, so each is audited by itself.
+  const keepsGroupsApart = areGroupsInferred && groups.some((group) => profileOf(group).coverage);
+  const cluster = new Cluster({
+    classes,
+    source: ingressSource,
+    coveredKinds,
+    keepsGroupsApart,
+    profileOf,
+    assumeServices: !services,
+    ...options,
+  });
   for (const group of groups) cluster.setGroup(group.metadata.name, group);
   for (const namespace of namespaces) cluster.setNamespace(namespace.metadata.name, namespace);
   for (const service of services ?? []) cluster.setService(keyOf(service.metadata), service);
   for (const ingress of ingresses) cluster.setObject(keyOf(ingress.metadata), ingress);
+  for (const object of gatewayObjects) cluster.setCoveredObject(keyOf(object.metadata), object);
   return cluster;
 }

@@ -2,7 +2,9 @@
 import { CLASS_ANNOTATION, annotationField } from '../annotations/keys.ts';
 import type { Group } from '../group/group.ts';
 import { type Problem, problem, quote } from '../group/problems.ts';
+import { type GatewayRoute, isGatewayRoute } from '../kube/gateway.ts';
 import type { Ingress } from '../kube/ingress.ts';
+import { profileOf } from '../registry.ts';
 import { classOf } from '../sources/ingress/membership.ts';
 import type { MergedGroup } from '../targets/ingress/settings.ts';
 
@@ -30,12 +32,15 @@ function isNearMiss(written: string, known: string): boolean {
 }
 
 /** A warning if no group mentions the Ingress's class, and it is a near miss of a group's class or of `braid`. */
-export function misspeltClass(ingress: Ingress, groups: readonly Group[]): Problem[] {
+export function misspeltClass(ingress: Ingress | GatewayRoute, groups: readonly Group[]): Problem[] {
+  if (isGatewayRoute(ingress)) return [];
   const written = classOf(ingress);
   const served = [...groups.map(({ spec }) => spec.ingressClassName), 'braid'];
+  if (served.includes(written ?? '')) return [];
   const foreign = groups.flatMap(({ spec }: MergedGroup) => [spec.shadowClass, spec.ingress?.className]);
-  if (!written || served.includes(written) || foreign.includes(written)) return [];
-  const meant = served.find((known) => isNearMiss(written, known));
+  const covered = groups.flatMap((group) => profileOf(group).coverage?.ingressClassNames ?? []);
+  if (!written || [...covered, ...foreign].includes(written)) return [];
+  const meant = [...served, ...covered].find((known) => isNearMiss(written, known));
   if (!meant) return [];
   const field = ingress.metadata.annotations[CLASS_ANNOTATION]
     ? annotationField(CLASS_ANNOTATION)

@@ -5,21 +5,25 @@ import type { Group } from '../group/group.ts';
 import type { Problem } from '../group/problems.ts';
 import type { Namespace, Service } from '../kube/objects.ts';
 import { coveringHosts, type Host } from '../routing/host.ts';
+import { nameInKey } from '../routing/route.ts';
+import { CoveredObjects } from './covered-objects.ts';
 import type { Fragment } from './fragment.ts';
 import { GroupIndex } from './group-index.ts';
 import { GroupsByHost } from './groups-by-host.ts';
 import { Keepers } from './keepers.ts';
 import { Multimap } from './multimap.ts';
 import { policyOf } from './policy.ts';
-import { hasSameSpec, PreparedGroup } from './prepared-group.ts';
+import { hasSameSpec, placeByMembership, PreparedGroup } from './prepared-group.ts';
 import type { Profile } from './profile.ts';
-import type { Lister, Source, SourceObject } from './source.ts';
+import type { CoveredKind, Lister, Source, SourceObject } from './source.ts';
 
 /** Stands, among the group names that a change returns, for the objects that have no group. */
 export const UNASSIGNED = '';
 
 export interface ClusterOptions<T extends SourceObject = SourceObject> {
   source: Source<T>;
+  /** The kinds that admission-only groups can cover. */
+  coveredKinds?: readonly CoveredKind[];
   /** The ingress classes that the install serves. */
   classes: readonly string[];
   /** The namespaces that the install is confined to. If this is absent, it serves them all. */
@@ -27,6 +31,10 @@ export interface ClusterOptions<T extends SourceObject = SourceObject> {
   profileOf: (group: Group) => Profile;
   /** Takes every Service to exist, for input that has none. */
   assumeServices?: boolean;
+  /** Ignores every group but the admission-only ones. */
+  isAdmissionOnly?: boolean;
+  /** Judges each group by itself, with no check of hosts across groups. */
+  keepsGroupsApart?: boolean;
 }
 
 /** Sets the entry, or deletes it if the value is undefined, and returns the earlier value. */
@@ -39,10 +47,12 @@ function replace<V>(map: Map<string, V>, key: string, value: V | undefined): V |
 
 /**
  * Each `set` method takes undefined for a deletion, and returns the names of the groups that must be merged again. An
- * object's key is its `namespace/name`.
+ * object's key is the `keyOf` its metadata.
  */
 export class Cluster<T extends SourceObject = SourceObject> implements Lister {
   readonly source: Source<T>;
+  /** The objects of every kind, and their places in admission-only groups. */
+  readonly covered: CoveredObjects;
   readonly #options: ClusterOptions<T>;
   readonly #groups = new Map<string, GroupIndex>();
   readonly #groupsByClass: Map<string, Map<string, GroupIndex>>;
@@ -66,13 +76,14 @@ export class Cluster<T extends SourceObject = SourceObject> implements Lister {
   readonly #waitingForHosts = new Set<string>();
 
   readonly #keepers = new Keepers();
-  #prepared: PreparedGroup<T> | undefined;
+  #prepared: PreparedGroup | undefined;
   /** The result of `namespaceNames`, until a namespace comes, goes or is labelled. */
   #namespaceNames: ReadonlySet<string> | undefined;
 
   constructor(options: ClusterOptions<T>) {
     this.source = options.source;
     this.#options = options;
+    this.covered = new CoveredObjects(options.coveredKinds ?? [], this, this.#groupsByHost);
     this.#groupsByClass = new Map(options.classes.map((name) => [name, new Map<string, GroupIndex>()]));
   }
 
@@ -82,9 +93,16 @@ export class Cluster<T extends SourceObject = SourceObject> implements Lister {
    */
   async prepareGroup(group: Group): Promise<void> {
     const current = this.group(group.metadata.name);
-    if ((current && hasSameSpec(current, group)) || !this.#groupsByClass.has(group.spec.ingressClassName)) return;
-    this.#prepared = this.#newPreparation(group);
-    await this.#prepared.readInChunks();
+    if ((current && hasSameSpec(current, group)) || !this.takesGroup(group)) return;
+    const groupIndex = this.#newIndex(group);
+    if (groupIndex.policy.profile.coverage) await this.covered.prepare(groupIndex).readInChunks();
+    else await (this.#prepared = this.#newPreparation(groupIndex)).readInChunks();
+  }
+
+  /** Whether the group is this install's to serve or to judge for. */
+  takesGroup(group: Group): boolean {
+    if (!this.#groupsByClass.has(group.spec.ingressClassName)) return false;
+    return !this.#options.isAdmissionOnly || this.#options.profileOf(group).coverage !== undefined;
   }
 
   setGroup(name: string, group: Group | undefined): string[] {
@@ -95,8 +113,15 @@ export class Cluster<T extends SourceObject = SourceObject> implements Lister {
       this.#noteWhetherWaiting(name);
       return isDeepStrictEqual(before.metadata.finalizers, group.metadata.finalizers) ? [] : [name];
     }
-    const isOurs = group !== undefined && this.#groupsByClass.has(group.spec.ingressClassName);
+    const isOurs = group !== undefined && this.takesGroup(group);
     if (!before && !isOurs) return [];
+    const isAdmissionOnly = isOurs && this.#options.profileOf(group).coverage !== undefined;
+    if (before && isOurs && isAdmissionOnly !== Boolean(oldIndex.policy.profile.coverage)) {
+      // The group was deleted and created again as another kind, and a list has missed the deletion.
+      return [...this.setGroup(name, undefined), ...this.setGroup(name, group)];
+    }
+    if (isAdmissionOnly || oldIndex?.policy.profile.coverage)
+      return this.#setAdmissionOnly(name, isOurs ? group : undefined);
 
     const earlier = this.#prepared;
     this.#prepared = undefined;
@@ -119,7 +144,8 @@ export class Cluster<T extends SourceObject = SourceObject> implements Lister {
       .filter(([, { policy }]) => policy.reservations.entries.length > 0)
       .map(([groupName]) => groupName);
     const keys = hasSameLabels ? [] : [...this.#keysByNamespace.get(name), ...this.#followersByNamespace.get(name)];
-    return [...new Set([...this.#place(keys), ...reserving])];
+    const served = this.#place(keys.filter((key) => !nameInKey(key).apiKind));
+    return [...new Set([...served, ...this.covered.place(keys), ...reserving])];
   }
 
   setService(key: string, service: Service | undefined): string[] {
@@ -136,11 +162,19 @@ export class Cluster<T extends SourceObject = SourceObject> implements Lister {
   setObject(key: string, object: T | undefined): string[] {
     const namespace = key.slice(0, key.indexOf('/'));
     replace(this.#objects, key, object);
-    if (object) this.#keysByNamespace.add(namespace, key);
-    else this.#keysByNamespace.delete(namespace, key);
     if (object && this.source.followsNamespace(object)) this.#followersByNamespace.add(namespace, key);
     else this.#followersByNamespace.delete(namespace, key);
-    return this.#place([key, ...this.#followersByNamespace.get(namespace)]);
+    const covering = this.setCoveredObject(key, object);
+    return [...new Set([...this.#place([key, ...this.#followersByNamespace.get(namespace)]), ...covering])];
+  }
+
+  /** Takes an object that only admission-only groups read, such as an HTTPRoute or a Gateway. */
+  setCoveredObject(key: string, object: SourceObject | undefined): string[] {
+    const namespace = key.slice(0, key.indexOf('/'));
+    if (object) this.#keysByNamespace.add(namespace, key);
+    else this.#keysByNamespace.delete(namespace, key);
+    const changed = this.covered.set(key, object);
+    return changed.length > 0 ? [...changed, ...this.#waitingForHosts] : [];
   }
 
   /** Records the fragments that a group still serves although they have left it, so that a change to one reaches it. */
@@ -167,6 +201,7 @@ export class Cluster<T extends SourceObject = SourceObject> implements Lister {
 
   /** The groups that have a route on one of these hosts or on the wildcard over it, in the order of their names. */
   groupsOnHosts(hosts: Host[]): GroupIndex[] {
+    if (this.#options.keepsGroupsApart) return [];
     const withWildcards = new Set(hosts.flatMap(coveringHosts).filter((host) => host !== ''));
     const names = new Set([...withWildcards].flatMap((host) => this.#groupsByHost.get(host)));
     return [...names].toSorted().flatMap((name) => this.#groups.get(name) ?? []);
@@ -207,6 +242,10 @@ export class Cluster<T extends SourceObject = SourceObject> implements Lister {
     return this.#objects.get(key);
   }
 
+  findObject(key: string): SourceObject | undefined {
+    return this.covered.get(key);
+  }
+
   /** Joins each of these fragments to its stored object. */
   withObjects<F extends { key: string }>(fragments: F[]): (F & { object: T })[] {
     return fragments.flatMap((fragment) => {
@@ -242,18 +281,34 @@ export class Cluster<T extends SourceObject = SourceObject> implements Lister {
     return [...this.#departed.values()];
   }
 
-  #newPreparation(group: Group): PreparedGroup<T> {
-    const groupIndex = new GroupIndex(
-      policyOf(group, this.#options.profileOf(group), (namespace) => this.labelsOf(namespace)),
-    );
-    const groupNameOf = (key: string) => this.groupNameOf(key);
-    return new PreparedGroup({ source: this.source, lister: this, objects: this.#objects, groupNameOf }, groupIndex);
+  #newIndex(group: Group): GroupIndex {
+    return new GroupIndex(policyOf(group, this.#options.profileOf(group), (namespace) => this.labelsOf(namespace)));
+  }
+
+  #newPreparation(groupIndex: GroupIndex): PreparedGroup {
+    const live = {
+      source: this.source,
+      lister: this,
+      objects: this.#objects,
+      groupNameOf: (key: string) => this.groupNameOf(key),
+    };
+    return new PreparedGroup(this.#objects.keys(), groupIndex, placeByMembership(live, groupIndex));
+  }
+
+  #setAdmissionOnly(name: string, group: Group | undefined): string[] {
+    const { covered } = this;
+    const prepared =
+      group && (covered.prepared?.isFor(group) ? covered.prepared : covered.prepare(this.#newIndex(group)));
+    const groupIndex = covered.replaceGroup(name, prepared);
+    if (group) groupIndex?.refresh(group);
+    replace(this.#groups, name, groupIndex);
+    return [name, ...this.#waitingForHosts];
   }
 
   /** Puts the group's new index in the old one's place, and returns the other groups that this changes. */
-  #swapIn(group: Group, earlier: PreparedGroup<T> | undefined): string[] {
+  #swapIn(group: Group, earlier: PreparedGroup | undefined): string[] {
     const { name } = group.metadata;
-    const prepared = earlier?.isFor(group) ? earlier : this.#newPreparation(group);
+    const prepared = earlier?.isFor(group) ? earlier : this.#newPreparation(this.#newIndex(group));
     const { groupIndex, fragments, moved } = prepared.finish();
     groupIndex.refresh(group);
     const changed = new Set<string | undefined>();
@@ -320,7 +375,7 @@ export class Cluster<T extends SourceObject = SourceObject> implements Lister {
   /** Puts the object in its group, and returns that group's name. */
   #add(key: string): string | undefined {
     const object = this.#objects.get(key);
-    if (!object) return undefined;
+    if (!object || this.#options.isAdmissionOnly) return undefined;
     const membership = this.source.membership(this, object, object);
     if (!membership) {
       if (!this.source.hasDeparted(this, object)) return undefined;

@@ -74,6 +74,7 @@ function readUnder(cluster: Cluster, policy: Policy, { object, services }: Versi
     watches: (namespace) => cluster.watches(namespace),
     labelsOf: (namespace) => cluster.labelsOf(namespace),
     findService: (key) => cluster.findService(key) ?? services.find(({ metadata }) => keyOf(metadata) === key),
+    findObject: (key) => cluster.findObject(key),
     group: (name) => cluster.group(name),
     groupIndexes: () => cluster.groupIndexes(),
     groupsOfClass: (name) => cluster.groupsOfClass(name),

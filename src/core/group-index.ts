@@ -1,9 +1,9 @@
 // What Braid keeps in memory for one group: its fragments, the routes that they hold, and what they use of the quota.
 import { digest } from '../routing/digest.ts';
-import { RouteIndex } from '../routing/route-index.ts';
+import type { RouteIndex } from '../routing/route-index.ts';
 import type { Route, RouteClaim } from '../routing/route.ts';
 import type { Group } from '../group/group.ts';
-import { type Policy, violationsOf } from './policy.ts';
+import { canHold, newRouteIndex, type Policy } from './policy.ts';
 import { Usage } from './usage.ts';
 import type { Fragment } from './fragment.ts';
 
@@ -19,7 +19,7 @@ export class GroupIndex {
   /**
    * The routes that refuse others' claims: those that the group's policy allows, and the aggregator has not left out.
    */
-  readonly heldRoutes = new RouteIndex<RouteClaim>();
+  readonly heldRoutes: RouteIndex<RouteClaim>;
   readonly usage: Usage;
   readonly #byNamespace = new Map<string, Map<string, { fragment: Fragment; counted: Route[] }>>();
   /** From the group's `status.leftOut`: the key of the fragment, by `leftOutId`. */
@@ -27,6 +27,7 @@ export class GroupIndex {
 
   constructor(policy: Policy) {
     this.policy = policy;
+    this.heldRoutes = newRouteIndex(policy);
     this.usage = Usage.of(policy.profile.baseline);
     this.refresh(policy.group);
   }
@@ -41,7 +42,7 @@ export class GroupIndex {
     this.#leftOut = after;
     const changed = [...before, ...after].filter(([id]) => before.has(id) !== after.has(id));
     for (const key of new Set(changed.map(([, fragment]) => fragment))) {
-      const fragment = this.#byNamespace.get(key.split('/')[0] ?? '')?.get(key)?.fragment;
+      const fragment = this.fragment(key);
       if (!fragment) continue;
       this.delete(fragment);
       this.add(fragment);
@@ -60,8 +61,8 @@ export class GroupIndex {
     const members = this.#byNamespace.get(namespace) ?? new Map<string, { fragment: Fragment; counted: Route[] }>();
     this.#byNamespace.set(namespace, members.set(fragment.key, { fragment, counted }));
     this.usage.add(counted);
-    if (fragment.excluded) return;
-    for (const route of counted) if (violationsOf(this.policy, route).length === 0) this.heldRoutes.add(route);
+    if (fragment.excluded && !this.policy.profile.coverage) return;
+    for (const route of counted) if (canHold(this.policy, route)) this.heldRoutes.add(route);
   }
 
   delete({ key, ref }: Fragment): void {
@@ -76,6 +77,10 @@ export class GroupIndex {
   /** The routes of a stored fragment that `usage` has counted. */
   counted(namespace: string, key: string): Route[] {
     return this.#byNamespace.get(namespace)?.get(key)?.counted ?? [];
+  }
+
+  fragment(key: string): Fragment | undefined {
+    return this.#byNamespace.get(key.slice(0, key.indexOf('/')))?.get(key)?.fragment;
   }
 
   fragmentsIn(namespace: string): Fragment[] {

@@ -4,7 +4,7 @@ import { SHARE_WITH } from '../group/keys.ts';
 import { type Problem, problem } from '../group/problems.ts';
 import { coveringWildcard, type Host } from '../routing/host.ts';
 import { CATCH_ALL } from '../routing/path.ts';
-import { keyOf, type RouteClaim } from '../routing/route.ts';
+import { describeObject, keyOf, kindOf, type RouteClaim } from '../routing/route.ts';
 import type { Cluster } from './cluster.ts';
 import type { Fragment, NamedHost } from './fragment.ts';
 import type { GroupIndex } from './group-index.ts';
@@ -107,7 +107,7 @@ function hostTaken(
   { host, field }: NamedHost,
   { route, group }: Holder,
   own: GroupIndex,
-  namespace: string,
+  { namespace, kind }: Fragment['ref'],
 ): HostConflict {
   const line = [...(route.shareWith ?? []), namespace].join(', ');
   const held = route.match.host === host ? 'it' : route.match.host;
@@ -115,7 +115,7 @@ function hostTaken(
     group === own
       ? `asks for the DNS record of ${host}`
       : `would have DNS send ${host} to ${describeGroup(own.policy.group)}`;
-  const message = `this Ingress ${asked}, but Ingress ${keyOf(route)} serves ${held} in ${describeGroup(group.policy.group)}. Choose another host, have namespace "${route.namespace}" add the annotation "${SHARE_WITH}: ${line}" to that Ingress, or ask ${contactOf(own.policy.group)} to reserve ${host} for namespace "${namespace}".`;
+  const message = `this ${kind} ${asked}, but ${describeObject(route)} serves ${held} in ${describeGroup(group.policy.group)}. Choose another host, have namespace "${route.namespace}" add the annotation "${SHARE_WITH}: ${line}" to that ${kindOf(route)}, or ask ${contactOf(own.policy.group)} to reserve ${host} for namespace "${namespace}".`;
   return { host, holder: route, id: `host ${host}`, problem: problem('HostTaken', field, message) };
 }
 
@@ -132,7 +132,7 @@ function targetConflicts(
     const record = answeringRecord(groups, host, (route) => keyOf(route) !== fragment.key);
     const holder = record === undefined ? undefined : findHolder(groups, record, namespace, () => true)?.route;
     if (!holder) return [];
-    const message = `this annotation would have DNS send ${host} elsewhere, and Ingress ${keyOf(holder)} serves that host too. Remove it, or ask ${contactOf(own.policy.group)} to add DnsAnnotations to the group's spec.allow.`;
+    const message = `this annotation would have DNS send ${host} elsewhere, and ${describeObject(holder)} serves that host too. Remove it, or ask ${contactOf(own.policy.group)} to add DnsAnnotations to the group's spec.allow.`;
     return [{ host, holder, isTarget: true, id: `target ${host}`, problem: problem('HostTaken', field, message) }];
   });
 }
@@ -140,7 +140,6 @@ function targetConflicts(
 /** Finds the fragment's hosts, DNS names and DNS target that would take the DNS record of another namespace's host. */
 export function hostConflicts(review: HostReview, fragment: Fragment): HostConflict[] {
   const { cluster, own, hasHost } = review;
-  const { namespace } = fragment.ref;
   const named = fragment.routes.filter(({ match }) => match.host !== '');
   const byHost = new Map(named.toReversed().map((route) => [route.match.host, route]));
   const names = fragment.dns?.names ?? [];
@@ -150,7 +149,7 @@ export function hostConflicts(review: HostReview, fragment: Fragment): HostConfl
 
   const routeConflicts = [...byHost].flatMap(([host, route]) => {
     const holder = refusingHolder(others, review, fragment, route.match);
-    return holder && !hasHost(host) ? hostTaken({ host, field: hostField(route) }, holder, own, namespace) : [];
+    return holder && !hasHost(host) ? hostTaken({ host, field: hostField(route) }, holder, own, fragment.ref) : [];
   });
   // A DNS name with no route holds nothing, so it gives way even to a holder that came later.
   const nameConflicts = names.flatMap((name) => {
@@ -160,7 +159,7 @@ export function hostConflicts(review: HostReview, fragment: Fragment): HostConfl
       fragment,
       catchAllOf(name.host),
     );
-    return holder ? hostTaken(name, holder, own, namespace) : [];
+    return holder ? hostTaken(name, holder, own, fragment.ref) : [];
   });
   return [...routeConflicts, ...nameConflicts, ...targetConflicts(groups, own, fragment, allHosts)];
 }

@@ -4,16 +4,16 @@ import { type Group, NAMESPACE_PLACEHOLDER } from '../group/group.ts';
 import { SHARE_WITH } from '../group/keys.ts';
 import { listOf, type Problem, problem, quote, shorten } from '../group/problems.ts';
 import { describeSelector } from '../group/selector.ts';
-import { coveringWildcard, isWildcard } from '../routing/host.ts';
+import { coveringWildcard } from '../routing/host.ts';
 import { describeMatch } from '../routing/match.ts';
 import { isCatchAll, literalPrefixOf, pathContains, pathsOverlap, prefixPath } from '../routing/path.ts';
 import { compareMatches } from '../routing/precedence.ts';
-import { keyOf, type Route, type RouteClaim } from '../routing/route.ts';
+import { describeObject, kindOf, type Route, type RouteClaim } from '../routing/route.ts';
 import type { Reservation, ReservationEntry } from './reservations.ts';
-import { canLoseTo, type Conflict, withholdsConsent } from './sharing.ts';
+import { canLoseTo, clashOverWholeHost, type Conflict, hideEachOther, overtakes, withholdsConsent } from './sharing.ts';
 
 /** A route, and where its Ingress asks for it. */
-export type RequestedRoute = Omit<RouteClaim, 'resourceRequests'> & Pick<Route, 'field'>;
+export type RequestedRoute = Omit<RouteClaim, 'resourceRequests'> & Pick<Route, 'field' | 'hostField'>;
 
 /** How long a claim in a ledger holds its route if the object is never stored. */
 export const CLAIM_SECONDS = 60;
@@ -21,8 +21,9 @@ export const CLAIM_SECONDS = 60;
 export const contactOf = ({ spec }: Group): string => spec.contact || 'the platform team';
 export const describeGroup = ({ metadata }: Group): string => `group "${metadata.name}"`;
 export const describeRoute = ({ match }: Pick<RouteClaim, 'match'>): string => shorten(describeMatch(match), 200);
-/** The field of the host in the route's Ingress rule. */
-export const hostField = ({ field }: RequestedRoute): string => field.replace(/\.http\.paths\[\d+\]\.path$/, '.host');
+/** The field of the route's host. */
+export const hostField = (route: RequestedRoute): string =>
+  route.hostField ?? route.field.replace(/\.http\.paths\[\d+\]\.path$/, '.host');
 
 /** The longest path prefix that contains the route, which is what a reservation for it would name. */
 export function subtreeOf({ match: { path } }: Pick<RouteClaim, 'match'>): string {
@@ -44,6 +45,10 @@ function displaces(route: RequestedRoute, { match }: RouteClaim): boolean {
 function relation(route: RequestedRoute, holder: RouteClaim): { how: string; choose: string } {
   const mine = route.match.path;
   const theirs = holder.match.path;
+  if (hideEachOther(route, holder) && !pathsOverlap(mine, theirs)) {
+    const how = `cannot be served beside ${describeRoute(holder)} (a request for a host never falls through to a wildcard)`;
+    return { how, choose: 'Choose another host' };
+  }
   if (route.match.host !== holder.match.host)
     return { how: `overlaps ${describeRoute(holder)}`, choose: 'Choose another host' };
   const path = shorten(describeMatch({ ...holder.match, host: '.' }).slice(1), 200);
@@ -63,7 +68,7 @@ function relation(route: RequestedRoute, holder: RouteClaim): { how: string; cho
 export function conflictProblem(group: Group, route: RequestedRoute, conflict: Conflict, inFlight = false): Problem {
   const { code, holder } = conflict;
   const { host, fallback } = route.match;
-  const holds = `Ingress ${keyOf(holder)} ${inFlight ? 'is claiming' : 'serves'} in ${describeGroup(group)}`;
+  const holds = `${describeObject(holder)} ${inFlight ? 'is claiming' : 'serves'} in ${describeGroup(group)}`;
   const instead = displaces(route, holder) ? ` in place of "${holder.namespace}"` : '';
   const ask = (what: string): string =>
     `ask ${contactOf(group)} to reserve ${what} for namespace "${route.namespace}"${instead}`;
@@ -73,6 +78,15 @@ export function conflictProblem(group: Group, route: RequestedRoute, conflict: C
     : '';
   const refusal = (field: string, text: string): Problem => problem(code, field, text + hostless + retry);
 
+  if (code === 'Overlap' && route.rank) {
+    const whose = canLoseTo(route, holder)
+      ? canLoseTo(holder, route)
+        ? 'Either may get'
+        : 'Theirs gets'
+      : 'Yours gets';
+    const message = `${describeRoute(route)} overlaps ${describeRoute(holder)} of ${describeObject(holder)}. ${whose} the requests that match both. If that is not meant, choose another host or path.`;
+    return problem(code, route.field, message);
+  }
   if (code === 'Overlap') {
     const order = compareMatches(route.match, holder.match);
     const wins =
@@ -84,13 +98,21 @@ export function conflictProblem(group: Group, route: RequestedRoute, conflict: C
     return problem(
       code,
       route.field,
-      `${describeRoute(route)} overlaps ${describeRoute(holder)} of Ingress ${keyOf(holder)}. ${wins} the requests that match both. If that is not meant, choose another host or path.`,
+      `${describeRoute(route)} overlaps ${describeRoute(holder)} of ${describeObject(holder)}. ${wins} the requests that match both. If that is not meant, choose another host or path.`,
     );
   }
   if (fallback) {
     return refusal(
       route.field,
       `an Ingress that names no host asks for the group's one default backend, which ${holds}. Add a rule with your own host, or ${ask('rules with no host')}.`,
+    );
+  }
+  if (code === 'HostTaken' && clashOverWholeHost(route, holder)) {
+    const [key] = route.hostWideKeys ?? [];
+    const whose = key ? 'this annotation' : `its annotation ${holder.hostWideKeys?.[0]}`;
+    return refusal(
+      key ? `metadata.annotations[${key}]` : hostField(route),
+      `${describeRoute(holder)} is a route that ${holds}, and ${whose} acts on every route of ${host || 'the default server'}. Choose another host, ${key ? 'remove the annotation, ' : ''}or have each of the two name the other's namespace in the annotation ${SHARE_WITH}.`,
     );
   }
   if (code === 'HostTaken') {
@@ -106,6 +128,16 @@ export function conflictProblem(group: Group, route: RequestedRoute, conflict: C
       `${describeRoute(route)} is a route that ${holds}. Choose another host${holder.ports ? ', path or listener' : ' or path'}, have namespace "${holder.namespace}" remove it, or ${ask(place(host, subtreeOf(route)))}.`,
     );
   }
+  const consent = consentSteps(route, conflict).join(' and ');
+  if (overtakes(route, holder) || overtakes(holder, route)) {
+    const outcome = overtakes(route, holder)
+      ? 'Yours is wider, but can get its'
+      : 'That one is wider, but can get your';
+    return refusal(
+      route.field,
+      `${describeRoute(route)} overlaps ${describeRoute(holder)}, which ${holds}. ${outcome} requests, because the controller ranks routes by ${route.rank?.by}. Choose another host or path, have the narrower route rank first, or ${consent}.`,
+    );
+  }
   const { how, choose } = relation(route, holder);
   // Reserving the outer route would take the inner one from its holder; reserving the inner one separates the two.
   const isOuter =
@@ -115,7 +147,6 @@ export function conflictProblem(group: Group, route: RequestedRoute, conflict: C
   const reserve = isOuter
     ? `ask ${contactOf(group)} to reserve ${placeOf(holder)} for namespace "${holder.namespace}", which leaves you the rest`
     : ask(placeOf(route));
-  const consent = consentSteps(route, conflict).join(' and ');
   return refusal(route.field, `${describeRoute(route)} ${how}, which ${holds}. ${choose}, ${consent}, or ${reserve}.`);
 }
 
@@ -123,8 +154,8 @@ export function conflictProblem(group: Group, route: RequestedRoute, conflict: C
 function consentSteps(route: RequestedRoute, { holder, others = [] }: Conflict): string[] {
   const line = ({ shareWith = [] }: RequestedRoute | RouteClaim, namespaces: string[]): string =>
     `the annotation "${SHARE_WITH}: ${[...shareWith, ...namespaces].join(', ')}"`;
-  const mine = `add ${line(route, [holder.namespace, ...others])} to this Ingress`;
-  const theirs = `have namespace "${holder.namespace}" add ${line(holder, [route.namespace])} to Ingress ${keyOf(holder)}`;
+  const mine = `add ${line(route, [holder.namespace, ...others])} to this ${kindOf(route)}`;
+  const theirs = `have namespace "${holder.namespace}" add ${line(holder, [route.namespace])} to ${describeObject(holder)}`;
   return [...(withholdsConsent(route, holder) ? [mine] : []), ...(withholdsConsent(holder, route) ? [theirs] : [])];
 }
 
@@ -132,7 +163,7 @@ export const tooCostly = (group: Group, route: RequestedRoute): Problem =>
   problem(
     'Invalid',
     route.field,
-    `comparing the new routes of this Ingress with those of other namespaces in ${describeGroup(group)} is too much work for one review, and Braid stopped at ${describeRoute(route)}. Add fewer routes at a time, or give paths with wildcards a longer start that no other namespace uses.`,
+    `comparing the new routes of this ${kindOf(route)} with those of other namespaces in ${describeGroup(group)} is too much work for one review, and Braid stopped at ${describeRoute(route)}. Add fewer routes at a time, or give paths with wildcards a longer start that no other namespace uses.`,
   );
 
 /** Who may use a reservation, in words that follow "reserves for". */
@@ -172,7 +203,7 @@ export function reserved(group: Group, route: RequestedRoute, reservation: Reser
 
 export function hostOutside(group: Group, route: RequestedRoute): Problem {
   const hosts = listOf(group.spec.hosts ?? []) || 'none';
-  const reserve = isWildcard(route.match.host) ? ` and to reserve it for namespace "${route.namespace}"` : '';
+  const reserve = route.match.host.startsWith('*') ? ` and to reserve it for namespace "${route.namespace}"` : '';
   return problem(
     'HostNotAllowed',
     hostField(route),
@@ -216,11 +247,15 @@ export const groupBeingDeleted = (group: Group): Problem =>
     `${describeGroup(group)} has been deleted, and serves only until its last Ingress has gone. Name another group, or ask ${contactOf(group)} which.`,
   );
 
-export function duplicate(route: RequestedRoute, other: Pick<RouteClaim, 'namespace' | 'name'>): Problem {
+export function duplicate(route: RequestedRoute, other: Pick<RouteClaim, 'namespace' | 'name' | 'apiKind'>): Problem {
+  if (route.rank) {
+    const message = `${describeRoute(route)} is also in ${describeObject(other)}, and only one of the two can get its requests. Remove one, unless this is a rename.`;
+    return problem('Duplicate', route.field, message);
+  }
   const text =
     other.name === route.name
       ? 'is written twice in this Ingress. The first one serves. Remove the other.'
-      : `is also in Ingress ${keyOf(other)}. The one being served stays, unless the other has a lower group.order, and the other takes over when it goes. Remove one, unless this is a rename or a standby.`;
+      : `is also in ${describeObject(other)}. The one being served stays, unless the other has a lower group.order, and the other takes over when it goes. Remove one, unless this is a rename or a standby.`;
   return problem('Duplicate', route.field, `${describeRoute(route)} ${text}`);
 }
 

@@ -3,7 +3,9 @@ import type { Group } from '../group/group.ts';
 import type { Code, Problem } from '../group/problems.ts';
 import { selects } from '../group/selector.ts';
 import { globMatches } from '../routing/glob.ts';
-import { coveringPatterns, isWildcard } from '../routing/host.ts';
+import { coveringPatterns } from '../routing/host.ts';
+import { RouteIndex } from '../routing/route-index.ts';
+import type { RouteClaim } from '../routing/route.ts';
 import { type Block, blocksOf } from './blocks.ts';
 import {
   hostNeedsReservation,
@@ -47,8 +49,19 @@ const CODES_THAT_CAN_WARN = new Set<Code>([
 ]);
 
 /** Whether the group, under `enforcement: Warn`, lets a problem of this code through with a warning. */
-export const onlyWarns = ({ group }: Policy, code: Code): boolean =>
-  group.spec.enforcement === 'Warn' && CODES_THAT_CAN_WARN.has(code);
+export const onlyWarns = ({ group, profile }: Policy, code: Code): boolean =>
+  group.spec.enforcement === 'Warn' && (CODES_THAT_CAN_WARN.has(code) || profile.coverage !== undefined);
+
+/** An empty index for the group's routes. */
+export const newRouteIndex = ({ profile }: Policy): RouteIndex<RouteClaim> =>
+  new RouteIndex({ takesDeepWildcards: profile.coverage !== undefined });
+
+/**
+ * Whether a route stands in the way of other namespaces' routes. One that the group's policy does not allow gives way,
+ * unless another controller serves it whatever Braid thinks.
+ */
+export const canHold = (policy: Policy, route: RequestedRoute): boolean =>
+  policy.profile.coverage !== undefined || violationsOf(policy, route).length === 0;
 
 /** The reasons why the group's `hosts` and `reservations` do not allow a route. */
 export function violationsOf({ group, hosts, reservations }: Policy, route: RequestedRoute): Problem[] {
@@ -58,7 +71,7 @@ export function violationsOf({ group, hosts, reservations }: Policy, route: Requ
   if (!hosts) return violations;
   if (match.host !== '' && !coveringPatterns(match.host).some((pattern) => hosts.has(pattern))) {
     violations.push(hostOutside(group, route));
-  } else if (match.host === '' || isWildcard(match.host)) {
+  } else if (match.host === '' || match.host.startsWith('*')) {
     const reservation = reservations.governing(match);
     if (!reservation || !reservations.allows(reservation, namespace))
       violations.push(hostNeedsReservation(group, route));

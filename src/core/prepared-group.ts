@@ -21,8 +21,11 @@ interface LiveCluster<T extends SourceObject> {
   source: Source<T>;
   lister: Lister;
   objects: ReadonlyMap<string, T>;
-  groupNameOf(key: string): string | undefined;
+  groupNameOf: (key: string) => string | undefined;
 }
+
+/** What becomes of an object under the group's new spec. `hasMoved` says that its place outside this group may change. */
+type Place = (key: string) => { fragment?: Fragment; hasMoved?: boolean };
 
 /** The lister as it will be once this index has replaced that of the same group. */
 function listerWith(lister: Lister, groupIndex: GroupIndex): Lister {
@@ -33,28 +36,45 @@ function listerWith(lister: Lister, groupIndex: GroupIndex): Lister {
     watches: (namespace) => lister.watches(namespace),
     labelsOf: (namespace) => lister.labelsOf(namespace),
     findService: (key) => lister.findService(key),
+    findObject: (key) => lister.findObject(key),
     group: (name) => groups.get(name)?.policy.group,
     groupIndexes: () => groups,
     groupsOfClass: (name) => (name === spec.ingressClassName ? ofSameClass : lister.groupsOfClass(name)),
   };
 }
 
+/** Places objects for a group that Braid serves. */
+export function placeByMembership<T extends SourceObject>(
+  { source, lister, objects, groupNameOf }: LiveCluster<T>,
+  groupIndex: GroupIndex,
+): Place {
+  const afterwards = listerWith(lister, groupIndex);
+  return (key) => {
+    const object = objects.get(key);
+    if (!object) return {};
+    const membership = source.membership(afterwards, object, object);
+    if (membership?.groupIndex === groupIndex) {
+      return { fragment: source.read(object, groupIndex.policy, afterwards, membership.lostName) };
+    }
+    const groupName = membership?.groupIndex?.policy.group.metadata.name;
+    return { hasMoved: membership?.problem !== undefined || groupName !== groupNameOf(key) };
+  };
+}
+
 /** One group's index under a new spec. The cluster tells it of every change until it is finished. */
-export class PreparedGroup<T extends SourceObject> {
-  readonly #live: LiveCluster<T>;
+export class PreparedGroup {
   readonly #groupIndex: GroupIndex;
-  readonly #lister: Lister;
+  readonly #place: Place;
   readonly #unread: Set<string>;
   readonly #fragments = new Map<string, Fragment>();
   readonly #keysByService = new Multimap<string>();
   /** The objects outside the new index whose group, or whose reason for having none, may change with the new spec. */
   readonly #moved = new Set<string>();
 
-  constructor(live: LiveCluster<T>, groupIndex: GroupIndex) {
-    this.#live = live;
+  constructor(keys: Iterable<string>, groupIndex: GroupIndex, place: Place) {
     this.#groupIndex = groupIndex;
-    this.#lister = listerWith(live.lister, groupIndex);
-    this.#unread = new Set(live.objects.keys());
+    this.#place = place;
+    this.#unread = new Set(keys);
   }
 
   isFor(group: Group): boolean {
@@ -93,16 +113,9 @@ export class PreparedGroup<T extends SourceObject> {
     this.#fragments.delete(key);
     this.#moved.delete(key);
 
-    const { source, objects } = this.#live;
-    const object = objects.get(key);
-    if (!object) return undefined;
-    const membership = source.membership(this.#lister, object, object);
-    if (membership?.groupIndex !== this.#groupIndex) {
-      const groupName = membership?.groupIndex?.policy.group.metadata.name;
-      if (membership?.problem || groupName !== this.#live.groupNameOf(key)) this.#moved.add(key);
-      return undefined;
-    }
-    const fragment = source.read(object, this.#groupIndex.policy, this.#lister, membership.lostName);
+    const { fragment, hasMoved } = this.#place(key);
+    if (hasMoved) this.#moved.add(key);
+    if (!fragment) return undefined;
     this.#groupIndex.add(fragment);
     this.#fragments.set(key, fragment);
     for (const service of fragment.services) this.#keysByService.add(service, key);

@@ -1,6 +1,6 @@
 // A profile tells the core and the sources what a group's target can do. Each kind of target makes one from its
 // settings.
-import type { Group } from '../group/group.ts';
+import type { Dialect, Group } from '../group/group.ts';
 import type { Problem } from '../group/problems.ts';
 import type { Listener } from '../routing/listeners.ts';
 import type { ResourceRequest, Route } from '../routing/route.ts';
@@ -52,6 +52,14 @@ export interface OutputIngress {
   profile: 'generic' | 'gce';
   /** The group's annotations for that Ingress. They apply to every route. */
   annotations?: Record<string, string>;
+}
+
+/** The objects that an admission-only group judges. Another controller serves them, and Braid builds nothing. */
+export interface Coverage {
+  ingressClassNames: string[];
+  /** The Gateways, as `namespace/name`. */
+  gateways: string[];
+  dialect: Dialect;
 }
 
 /** Who can connect to a load balancer, before any route's guard applies. */
@@ -125,6 +133,8 @@ export interface Profile extends RoutingProfile {
   loadBalancer?: LoadBalancerSettings;
   /** Set if another controller serves the routes. */
   output?: OutputIngress;
+  /** Set if the group is admission-only. */
+  coverage?: Coverage;
   /** The guards of `spec.requirements` that the target can enforce. A group that requires any other is refused. */
   enforces?: {
     /** Where a login is set: on the route, or on its backend, where only the target can read it. */

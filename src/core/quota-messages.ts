@@ -47,13 +47,18 @@ export function capacityExceeded({ group, profile }: Policy, namespace: string, 
 }
 
 /** The problem for too many routes in a namespace. `users` says how many each of its fragments has. */
-export function quotaExceeded({ group }: Policy, namespace: string, use: Overrun, users: [string, number][]): Problem {
+export function quotaExceeded(
+  { group }: Policy,
+  { namespace, kind }: { namespace: string; kind: string },
+  use: Overrun,
+  users: [string, number][],
+): Problem {
   const more = use.after - use.before;
   const sorted = byUse(users);
   const uses = sorted.length > 0 ? ` In use: ${listOf(sorted.map(([name, routes]) => `${name} (${routes})`))}.` : '';
   const excess = use.after - use.limit;
   // In a namespace that is over its quota already, removing as many elsewhere as this adds would not be enough.
-  const remove = `Remove ${pluralize(Math.min(more, excess), 'route')}${more < excess ? ` from this Ingress or ${excess} from others` : ''}`;
+  const remove = `Remove ${pluralize(Math.min(more, excess), 'route')}${more < excess ? ` from this ${kind} or ${excess} from others` : ''}`;
   return problem(
     'QuotaExceeded',
     'spec.rules',

@@ -3,7 +3,7 @@
 import { type CommonSpec, NAMESPACE_PLACEHOLDER } from '../group/group.ts';
 import { type LabelSelector, selects } from '../group/selector.ts';
 import { globMatches } from '../routing/glob.ts';
-import { coveringPatterns, type Host, isWildcard } from '../routing/host.ts';
+import { coveringPatterns, type Host } from '../routing/host.ts';
 import type { Match } from '../routing/match.ts';
 import { PathIndex } from '../routing/path-index.ts';
 import { type Path, pathContains, pathsOverlap, prefixPath } from '../routing/path.ts';
@@ -135,7 +135,7 @@ export class Reservations {
     for (const { entries, name } of this.#onHost(host)) {
       // A wider path takes requests from a reservation only if its host is more specific. On the same host, the longer
       // reserved path is tried first.
-      if (entries.host.startsWith('*') && !isWildcard(host)) {
+      if (entries.host.startsWith('*') && !host.startsWith('*')) {
         const outranked = [...entries.byPath.around(path), ...entries.byPath.inside(path)]
           .filter((entry) => pathsOverlap(indexedPath(entry), path))
           .map((entry) => instanceOf(entry, name, path))

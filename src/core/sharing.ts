@@ -7,6 +7,7 @@ import { matchesOverlap } from '../routing/match.ts';
 import type { Meter } from '../routing/meter.ts';
 import { isBroad, isCatchAll } from '../routing/path.ts';
 import { compareMatches } from '../routing/precedence.ts';
+import { canComeAfter } from '../routing/rank.ts';
 import type { RouteClaim } from '../routing/route.ts';
 import type { CommonSpec } from '../group/group.ts';
 
@@ -21,7 +22,8 @@ export interface Conflict {
   others?: string[];
 }
 
-type ComparedRoute = Pick<RouteClaim, 'key' | 'match' | 'ports' | 'namespace' | 'shareWith' | 'solver'>;
+type ComparedRoute = Omit<RouteClaim, 'name' | 'resourceRequests'>;
+type RankedRoute = Pick<RouteClaim, 'match' | 'rank'>;
 
 export interface ClashOptions {
   meter?: Meter;
@@ -36,8 +38,8 @@ export const sharesWith = ({ shareWith }: Pick<RouteClaim, 'shareWith'>, namespa
  * Whether `route` could lose requests to `other`. If the two are equally specific each could, since tenants set
  * `group.order`.
  */
-export const canLoseTo = (route: Pick<ComparedRoute, 'match'>, other: Pick<ComparedRoute, 'match'>): boolean =>
-  compareMatches(route.match, other.match) >= 0;
+export const canLoseTo = (route: RankedRoute, other: RankedRoute): boolean =>
+  route.rank && other.rank ? canComeAfter(route.rank, other.rank) : compareMatches(route.match, other.match) >= 0;
 
 /**
  * Whether `other` needs the consent of `route` and does not have it. An HTTP-01 challenge needs none on a host that its
@@ -51,6 +53,24 @@ export function withholdsConsent(
   if (!canLoseTo(route, other) || sharesWith(route, other.namespace, meter)) return false;
   return !(other.solver && serves?.(other.namespace, other.match.host));
 }
+
+/** Whether another controller may try `wide` before the more specific `narrow`, which has not agreed to that. */
+export const overtakes = (wide: ComparedRoute, narrow: ComparedRoute, options?: ClashOptions): boolean =>
+  wide.rank !== undefined && compareMatches(wide.match, narrow.match) > 0 && withholdsConsent(narrow, wide, options);
+
+/** Whether an annotation of one route acts on the other's whole host. Only the consent of both allows that. */
+export const clashOverWholeHost = (a: ComparedRoute, b: ComparedRoute, meter?: Meter): boolean =>
+  (a.hostWideKeys ?? b.hostWideKeys) !== undefined &&
+  a.match.host === b.match.host &&
+  !(sharesWith(a, b.namespace, meter) && sharesWith(b, a.namespace, meter));
+
+/** Whether one route's host takes all its requests from the other's wildcard host, whatever the paths. */
+export const hideEachOther = (a: ComparedRoute, b: ComparedRoute): boolean =>
+  (a.hidesWiderHosts ?? b.hidesWiderHosts) === true && a.match.host !== b.match.host;
+
+/** Whether two routes conflict even under different reservations, which rely on the more specific route winning. */
+export const defeatReservations = (a: ComparedRoute, b: ComparedRoute, options: ClashOptions): boolean =>
+  clashOverWholeHost(a, b, options.meter) || overtakes(a, b, options) || overtakes(b, a, options);
 
 /** Whether two routes are on one host, and either both are its catch-all or both are tied to a subtree. */
 function areNested({ match: a }: Pick<ComparedRoute, 'match'>, { match: b }: Pick<ComparedRoute, 'match'>): boolean {
@@ -73,12 +93,16 @@ export function conflictCodeOf(
   // A default backend is meant to get what every other route leaves.
   if (x.fallback || y.fallback) return x.fallback && y.fallback && shareListener ? 'RouteTaken' : undefined;
   if (!hostsOverlap(x.host, y.host)) return undefined;
+  if (a.isCanary || b.isCanary) return a.key === b.key && shareListener ? 'RouteTaken' : undefined;
+  if (a.key !== b.key && clashOverWholeHost(a, b, options.meter)) return 'HostTaken';
   if (sharing === 'Host' && (x.host === '') === (y.host === '')) return 'HostTaken';
   if (!shareListener) return undefined;
   if (a.key === b.key) return 'RouteTaken';
   if (!withholdsConsent(a, b, options) && !withholdsConsent(b, a, options)) return undefined;
-  if (!matchesOverlap(x, y, options.meter)) return undefined;
-  // A rule with no host holds no host, so it is no obstacle to those that name one.
   const isHostless = x.host === '' || y.host === '';
-  return sharing === 'Route' || (isHostless && !areNested(a, b)) ? 'Overlap' : 'PathOverlap';
+  if (!matchesOverlap(x, y, options.meter) && (isHostless || !hideEachOther(a, b))) return undefined;
+  if (sharing === 'Route') return 'Overlap';
+  // A rule with no host holds no host, so it is no obstacle to those that name one, as long as it comes after them.
+  const isHarmless = isHostless && !areNested(a, b) && !overtakes(a, b, options) && !overtakes(b, a, options);
+  return isHarmless ? 'Overlap' : 'PathOverlap';
 }

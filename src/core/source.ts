@@ -3,13 +3,14 @@ import type { z } from 'zod';
 import type { Group } from '../group/group.ts';
 import type { Code, Problem } from '../group/problems.ts';
 import type { Service } from '../kube/objects.ts';
+import type { ObjectName } from '../routing/route.ts';
 import type { Fragment } from './fragment.ts';
 import type { GroupIndex } from './group-index.ts';
 import type { Policy } from './policy.ts';
 
 /** What the core, admission and the aggregator know of a tenant's object. Only its source reads the rest. */
 export interface SourceObject {
-  metadata: { namespace: string; name: string; uid: string; resourceVersion: string; labels: Record<string, string> };
+  metadata: ObjectName & { uid: string; resourceVersion: string; labels: Record<string, string> };
 }
 
 /** The cached objects that a source may look up. */
@@ -19,10 +20,12 @@ export interface Lister {
   labelsOf(namespace: string): Record<string, string>;
   /** Gives `assumed` if nothing is known of Services, as when `braid check` reads files that have none. */
   findService(key: string): Service | 'assumed' | undefined;
+  /** Gives a stored object of any covered kind, such as a Gateway, by its `keyOf`. */
+  findObject(key: string): SourceObject | undefined;
   group(name: string): Group | undefined;
   /** The install's groups, by name. */
   groupIndexes(): ReadonlyMap<string, GroupIndex>;
-  /** The groups of one ingress class, by name. Undefined if the install does not serve that class. */
+  /** The groups that serve one ingress class, by name. Undefined if the install does not serve that class. */
   groupsOfClass(name: string): ReadonlyMap<string, GroupIndex> | undefined;
 }
 
@@ -48,6 +51,9 @@ export interface FragmentStatus {
   waiting?: string;
 }
 
+/** The classes of other controllers that some group shadows, or covers as an admission-only group. */
+export type OtherClasses = Record<'shadowed' | 'covered', ReadonlySet<string>>;
+
 export interface StatusWrite {
   /** A JSON merge patch for the object's `status` subresource. */
   patch: { metadata: { resourceVersion: string; labels?: object; annotations?: object }; status?: object };
@@ -55,16 +61,29 @@ export interface StatusWrite {
   news: { reason: string; message: string }[];
 }
 
-/** One kind of object that tenants write. All its functions are pure. */
+/**
+ * One kind of object as admission-only groups see it. Any number of groups can cover one object, and Braid never writes to
+ * it. All its functions are pure.
+ */
+export interface CoveredKind<T extends SourceObject = SourceObject> {
+  resource: { apiVersion: string; kind: string; plural: string };
+  schema: z.ZodType<T>;
+  /** Reads the object for one admission-only group. Gives undefined if the group does not cover it. */
+  read?(object: T, policy: Policy, lister: Lister): Fragment | undefined;
+  /** The keys of the objects that decide where this one attaches. It is read again when one of them changes. */
+  parentsOf?(object: T): string[];
+}
+
+/** The kind of object whose routes Braid serves. All its functions are pure. */
 export interface Source<T extends SourceObject = SourceObject> {
   resource: { apiVersion: string; kind: string; plural: string };
   /** Parses an object from the API server, and drops the fields that Braid does not read. */
   schema: z.ZodType<T>;
   /**
    * The schema for the watch cache. It keeps only a stub of an object that is of none of these classes. The caller may
-   * add to `shadowClasses` later.
+   * add to `others` later.
    */
-  cachedSchema(classes: readonly string[], shadowClasses: ReadonlySet<string>): z.ZodType<T>;
+  cachedSchema(classes: readonly string[], others: OtherClasses): z.ZodType<T>;
   /** Parses a Service for the watch cache, and keeps only the annotations that this source reads. */
   cachedServiceSchema: z.ZodType<Service>;
   /**

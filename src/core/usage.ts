@@ -10,6 +10,9 @@ const NO_NAMESPACE = '';
 /** Builds a counter's name. V8 stores a joined string flat, but one from a template as a tree three times as large. */
 const counterName = (...parts: (string | number)[]): string => parts.join(' ');
 
+/** A namespace's routes that have the same key count once against its quota. */
+export const quotaKeyOf = ({ addressKey, key }: RouteClaim): string => addressKey ?? key;
+
 /**
  * The counts are updated as routes come and go. A `Usage` made over a `base` starts from its counts and never changes
  * them, so asking what a change would use costs only as much as that change.
@@ -78,8 +81,9 @@ export class Usage {
     return this;
   }
 
-  #countRoute({ namespace, key, match, solver, resourceRequests }: RouteClaim, by: 1 | -1): void {
-    if (this.#reference(counterName('match', namespace, key), by)) {
+  #countRoute(route: RouteClaim, by: 1 | -1): void {
+    const { namespace, match, solver, resourceRequests } = route;
+    if (this.#reference(counterName('match', namespace, quotaKeyOf(route)), by)) {
       const namespaceAndHost = `${namespace} ${match.host}`;
       const before = this.#quotaUseOn(namespaceAndHost);
       this.#increase(counterName(solver ? 'solvers' : 'plain', namespaceAndHost), by);

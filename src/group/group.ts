@@ -6,7 +6,7 @@ import { DOMAIN, hostPattern, pathPrefix, requirement } from './fields.ts';
 import { labelSelector } from './selector.ts';
 import type { GroupStatus } from './status.ts';
 
-const dnsName = z
+export const dnsName = z
   .string()
   .max(253)
   .regex(new RegExp(`^${DOMAIN}$`));
@@ -109,6 +109,9 @@ const quota = z.strictObject({
     ),
 });
 
+const dialect = z.enum(['generic', 'nginx', 'alb', 'traefik']);
+export type Dialect = z.output<typeof dialect>;
+
 export const commonSpec = z.strictObject({
   ingressClassName: dnsName.default('braid').describe('The install that lists this class serves the group. Immutable.'),
   shadowClass: dnsName
@@ -123,6 +126,11 @@ export const commonSpec = z.strictObject({
     .max(256)
     .optional()
     .describe("Other names that fragments' annotations may use."),
+  dialect: dialect
+    .optional()
+    .describe(
+      "With admissionOnly: whose rules say what a path means and which route wins. alb is the AWS Load Balancer Controller's. Absent: generic.",
+    ),
   contact: z.string().max(120).optional().describe('Whom a refused developer should ask. Quoted in refusals.'),
   namespaceSelector: labelSelector.optional().describe('The namespaces that may join. Absent: all of them.'),
   hosts: z

@@ -36,7 +36,7 @@ export const groupStatus = z.object({
       'Ready is True when the load balancer is active and has every served route. WeightsResolved is False while spec.alb.shared.weights names a cluster that is not on the ALB.',
     ),
   address: z.string().optional().describe("The load balancer's DNS name or IP address."),
-  fragments: z.int().optional().describe('How many Ingresses are in the group.'),
+  fragments: z.int().optional().describe('How many Ingresses and Gateway routes are in the group.'),
   routes: z.int().optional().describe('How many routes are served.'),
   namespaces: z
     .array(
@@ -91,7 +91,7 @@ export const groupStatus = z.object({
       z.object({ reason: z.string().describe("The Event's reason."), message: z.string().describe('Its message.') }),
     )
     .optional()
-    .describe('The Warning Events of the last ten minutes on the merged Ingress (the latest 10).'),
+    .describe('The Warning Events of the last ten minutes on the merged Ingress (at most 10).'),
   backendsDown: z
     .array(
       z.object({
@@ -148,6 +148,30 @@ export const groupStatus = z.object({
     })
     .optional()
     .describe('The Ingresses of spec.shadowClass, to which Braid writes nothing.'),
+  problems: z
+    .object({
+      byCode: z
+        .array(
+          z.object({
+            code: z.string().describe('The problem code.'),
+            objects: z.int().describe('How many objects have it.'),
+          }),
+        )
+        .describe('The counts of all problems.'),
+      items: z
+        .array(
+          z.object({
+            kind: z.string().describe('Ingress, HTTPRoute or GRPCRoute.'),
+            fragment: z.string().describe('namespace/name of the object.'),
+            code: z.string().describe('The problem code.'),
+            field: z.string().describe('Where in the object.'),
+            message: z.string().describe('What is wrong, and a way out.'),
+          }),
+        )
+        .describe('The first 100, at most 5 of each object.'),
+    })
+    .optional()
+    .describe('For an admission-only group: what is wrong among the stored objects. Absent if nothing is.'),
   kept: z
     .array(
       z.object({

@@ -11,6 +11,10 @@ export interface Install {
 export const installName = ({ instance }: Pick<Install, 'instance'>): string =>
   instance === 'braid' ? instance : `braid-${instance}`;
 
+/** The ValidatingWebhookConfiguration that the controller fills. No instance has a dot in its name. */
+export const admissionOnlyConfigurationName = (install: Pick<Install, 'instance'>): string =>
+  `${installName(install)}.admission-only`;
+
 /**
  * The ConfigMap that holds a group's ledger, or the record of the routes that it serves or keeps. Later releases must find it,
  * so the form of its name must not change.

@@ -12,6 +12,8 @@ import { Waiters } from './waiters.ts';
 const WATCH_SECONDS = 30;
 const MIN_WATCH_MS = 500;
 const MAX_BACKOFF_MS = 5000;
+/** How often to look for an optional resource that the cluster lacks. */
+const ABSENT_POLL_MS = 3000;
 /** How long a caller waits for the watch to deliver what is known to exist, before the cache lists again. */
 export const RELIST_AFTER_MS = 1000;
 
@@ -47,7 +49,15 @@ export interface Options<T> {
    * than `version`, so readers can see a combination that never existed on the server.
    */
   appliesListsGradually?: boolean;
+  /**
+   * Makes the resource optional. The cache is then empty, and makes no call, until this is true. It is also empty while the
+   * cluster lacks the resource's CRD, or forbids listing it.
+   */
+  isNeeded?: () => boolean;
 }
+
+/** Why the cache of an optional resource is empty. */
+export type Absence = 'NotNeeded' | 'NotFound' | 'Forbidden';
 
 /** An informer: a copy of one resource by `namespace/name`, which is the server's state as of `version`. */
 export class WatchCache<T> {
@@ -59,6 +69,7 @@ export class WatchCache<T> {
   #entries = new Map<string, Entry<T>>();
   #version = '';
   #lastContactAt = performance.now();
+  #absence: Absence | undefined;
   #listsRequested = 1;
   #listsDone = 0;
   #schemaRevision = 0;
@@ -81,6 +92,10 @@ export class WatchCache<T> {
   /** The time since the last list, event, bookmark or orderly end of a watch. A quiet resource lags by up to one watch. */
   get lagMs(): number {
     return performance.now() - this.#lastContactAt;
+  }
+
+  get absence(): Absence | undefined {
+    return this.#absence;
   }
 
   /** The objects that could be parsed. */
@@ -147,6 +162,7 @@ export class WatchCache<T> {
    * could overtake the watch, or bring back an object whose deletion the watch has since reported.
    */
   async refresh(ref: Ref, signal?: AbortSignal): Promise<void> {
+    if (this.#absence) return this.relist(signal);
     const key = cacheKeyOf(ref);
     const wasCached = this.#entries.has(key);
     const live = await this.#options.client.get(this.#options.resource, ref, { signal });
@@ -157,6 +173,7 @@ export class WatchCache<T> {
 
   /** Does `refresh` for every object. It lists them all, so it suits only a small collection or one namespace. */
   async refreshAll(signal?: AbortSignal, namespace?: string): Promise<void> {
+    if (this.#absence) return this.relist(signal);
     const { client, resource, scope } = this.#options;
     const deleted = new Set([...this.#entries.keys()].filter((key) => !namespace || key.startsWith(`${namespace}/`)));
     let newest = '';
@@ -188,27 +205,48 @@ export class WatchCache<T> {
       const mustList = this.#listsDone < this.#listsRequested;
       try {
         if (mustList) await this.#list();
+        else if (this.#absence) await this.#awaitResource(signal);
         else await this.#watch(signal, () => (failures = 0));
       } catch (error) {
         if (stopping.aborted || (signal.aborted && !mustList)) continue;
         // 410 says that our version is too old, and 504 that it is too new. A server that was down may return with older data.
         const isDown = error instanceof ConnectionError && error.code === 'ECONNREFUSED';
-        if (isDown || hasStatus(error, 410, 504)) this.#listsRequested++;
-        const level = hasStatus(error, 410) ? 'debug' : 'warn';
+        if (isDown || hasStatus(error, 404, 410, 504)) this.#listsRequested++;
+        const level = hasStatus(error, 410) || (this.#options.isNeeded && hasStatus(error, 404)) ? 'debug' : 'warn';
         this.#log[level]({ error: messageOf(error) }, 'cannot follow; retrying');
         await sleep(backoffMs(++failures, MAX_BACKOFF_MS), undefined, { signal }).catch(() => undefined);
       }
     }
   }
 
+  async #awaitResource(signal: AbortSignal): Promise<void> {
+    await sleep(ABSENT_POLL_MS, undefined, { signal });
+    this.#listsRequested++;
+  }
+
+  /** Passes on each page of a list. For an optional resource that is absent, it returns why. */
+  async #readPages(
+    onPage: (page: { items: unknown[]; version: string }) => Promise<void>,
+  ): Promise<Absence | undefined> {
+    const { client, resource, scope, pageSize, isNeeded } = this.#options;
+    if (isNeeded && !isNeeded()) return 'NotNeeded';
+    try {
+      for await (const page of client.list(resource, { ...scope, pageSize }, { signal: this.#stopping.signal }))
+        await onPage(page);
+      return undefined;
+    } catch (error) {
+      if (!isNeeded || !hasStatus(error, 403, 404)) throw error;
+      return hasStatus(error, 403) ? 'Forbidden' : 'NotFound';
+    }
+  }
+
   /** Changes nothing until the last page is in, so that an object which a partial list lacks is not taken for deleted. */
   async #list(): Promise<void> {
-    const { client, resource, scope, pageSize, appliesListsGradually } = this.#options;
     const requested = this.#listsRequested;
     const listed = new Map<string, Entry<T>>();
     const changed: Entry<T>[] = [];
-    let version = '';
-    for await (const page of client.list(resource, { ...scope, pageSize }, { signal: this.#stopping.signal })) {
+    let version = '0';
+    const absence = await this.#readPages(async (page) => {
       version = page.version;
       for (const item of page.items) {
         const { metadata } = metadataOnly.parse(item);
@@ -218,12 +256,13 @@ export class WatchCache<T> {
         if (entry.value !== this.get(key)) changed.push(entry);
         await this.#yieldIfDue();
       }
-    }
-    if (appliesListsGradually) await this.#storeGradually(listed);
+    });
+    if (this.#options.appliesListsGradually) await this.#storeGradually(listed);
     else await this.#prepare(changed);
     const previous = this.#entries;
     this.#entries = listed;
     this.#version = version;
+    this.#absence = absence;
     this.#lastContactAt = performance.now();
     for (const [key, { value }] of previous) if (!listed.has(key)) this.#notify(key, undefined, value);
     for (const [key, { value }] of listed) this.#notify(key, value, previous.get(key)?.value);

@@ -88,6 +88,12 @@ export function registerStateMetrics(registry: Registry, state: State, drift: Ma
     (group) => fullestNamespaces(group).map(({ name, share }) => [{ tenant_namespace: name }, share]),
   );
   groupGauge(
+    'braid_group_problems',
+    'Stored objects with a problem, in an admission-only group.',
+    ['code'],
+    ({ status }) => (status?.problems?.byCode ?? []).map(({ code, objects }) => [{ code }, objects]),
+  );
+  groupGauge(
     'braid_fragments_backend_down',
     'Served Ingresses with a backend that has no ready endpoint, or no healthy target.',
     ['tenant_namespace', 'reason'],

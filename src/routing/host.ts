@@ -19,7 +19,10 @@ export function coveringWildcard(host: Host): Host | undefined {
   return dot < 1 || host.startsWith('*') ? undefined : `*${host.slice(dot)}`;
 }
 
-/** Whether this is a pattern of a group's policy whose `**.` stands for one or more labels. No Ingress can have one. */
+/**
+ * Whether the host begins with `**.`, which stands for one or more labels. A group's policy can have such a pattern. So
+ * can a route that another controller serves, if that controller reads `*.` in this way.
+ */
 export const isDeepWildcard = (host: Host): boolean => host.startsWith('**.');
 
 /** Whether every request for `inner` is also one for `outer`. Either may be a deep wildcard. */
@@ -33,8 +36,8 @@ export const coveringHosts = (host: Host): Host[] => [host, coveringWildcard(hos
 
 export const hostsOverlap = (a: Host, b: Host): boolean => hostContains(a, b) || hostContains(b, a);
 
-/** Orders hosts for precedence: a precise host comes first, then a wildcard, then no host. */
-export const hostRank = (host: Host): number => (host === '' ? 2 : isWildcard(host) ? 1 : 0);
+/** Orders hosts for precedence: a precise host comes first, then a wildcard of either kind, then no host. */
+export const hostRank = (host: Host): number => (host === '' ? 2 : Number(host.startsWith('*')));
 
 /** Every host pattern that covers all of a host, the most specific first: itself, its `*.` and each `**.` above it. */
 export function coveringPatterns(host: Host): string[] {

@@ -38,7 +38,7 @@ export function encodeCondition(condition: Condition): object {
  */
 export function matchKey({ host, path, conditions, fallback }: Match): string {
   if (fallback) return 'default';
-  const key = `${host} ${path.kind} ${JSON.stringify(path.value)}`;
+  const key = `${host} ${path.regex === undefined ? path.kind : 'regex'} ${JSON.stringify(path.regex ?? path.value)}`;
   return conditions.length === 0 ? key : `${key} ${JSON.stringify(conditions.map(encodeCondition))}`;
 }
 
@@ -51,10 +51,11 @@ export function describeMatch({ host, path, conditions, fallback }: Match): stri
   if (fallback) return 'the default backend';
   const notes = [
     ...(path.kind === 'exact' ? ['exact'] : []),
+    ...(path.regex === undefined ? [] : ['regex']),
     ...(host === '' ? ['no host'] : []),
     ...conditions.map((condition) => (condition.kind === 'header' ? `header ${condition.name}` : condition.kind)),
   ];
-  return `${host}${isCatchAll(path) ? '/' : path.value}${notes.length > 0 ? ` (${notes.join(', ')})` : ''}`;
+  return `${host}${isCatchAll(path) ? '/' : (path.regex ?? path.value)}${notes.length > 0 ? ` (${notes.join(', ')})` : ''}`;
 }
 
 /** Whether `outer` has all the hosts and paths of `inner`. Conditions are not compared. It may miss one glob in another. */

@@ -6,6 +6,8 @@ import type { Meter } from './meter.ts';
 export interface Path {
   kind: 'exact' | 'prefix' | 'glob';
   value: string;
+  /** Set if the path is written as this regular expression. `value` is then a glob that has all its matches, and more. */
+  regex?: string;
 }
 
 export const CATCH_ALL: Path = { kind: 'prefix', value: '/' };

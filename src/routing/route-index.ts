@@ -1,6 +1,6 @@
 // An index of routes by host and then by path, so that the cost of finding a route's neighbours does not grow with the
 // group.
-import { type Host, isWildcard, coveringWildcard } from './host.ts';
+import { coveringPatterns, coveringWildcard, type Host } from './host.ts';
 import type { Match } from './match.ts';
 import { type Owned, PathIndex } from './path-index.ts';
 
@@ -10,17 +10,21 @@ const ALL_NAMED_HOSTS = ' named';
 const DEFAULT_BACKENDS = ' fallback';
 const hostsUnder = (wildcard: Host): string => ` under ${wildcard}`;
 
-function bucketsOf({ host, fallback }: Match): string[] {
-  if (fallback) return [DEFAULT_BACKENDS];
-  const wildcard = coveringWildcard(host);
-  return host === '' ? [host] : wildcard ? [host, ALL_NAMED_HOSTS, hostsUnder(wildcard)] : [host, ALL_NAMED_HOSTS];
-}
+const hostWideOn = (host: Host): string => ` whole ${host}`;
 
-export class RouteIndex<T extends Owned & { match: Match }> {
+type Indexed = Owned & { match: Match; hostWideKeys?: string[] };
+
+export class RouteIndex<T extends Indexed> {
   readonly #buckets = new Map<string, PathIndex<T>>();
+  readonly #takesDeepWildcards: boolean;
+
+  /** With `takesDeepWildcards`, each route is filed under every domain above it too, which takes more memory. */
+  constructor({ takesDeepWildcards = false } = {}) {
+    this.#takesDeepWildcards = takesDeepWildcards;
+  }
 
   add(item: T): void {
-    for (const name of bucketsOf(item.match)) {
+    for (const name of this.#bucketsOf(item)) {
       const bucket = this.#buckets.get(name) ?? new PathIndex<T>();
       this.#buckets.set(name, bucket);
       bucket.add(item.match.path, item);
@@ -28,7 +32,7 @@ export class RouteIndex<T extends Owned & { match: Match }> {
   }
 
   delete(item: T): void {
-    for (const name of bucketsOf(item.match)) {
+    for (const name of this.#bucketsOf(item)) {
       const bucket = this.#buckets.get(name);
       bucket?.delete(item.match.path, item);
       if (bucket?.empty) this.#buckets.delete(name);
@@ -44,14 +48,31 @@ export class RouteIndex<T extends Owned & { match: Match }> {
     return this.#buckets.get(fallback ? DEFAULT_BACKENDS : host);
   }
 
-  /** For a precise host, the routes of the wildcard over it; for a wildcard, those of the hosts under it. */
-  acrossWildcard({ host }: Match): PathIndex<T> | undefined {
-    const name = isWildcard(host) ? hostsUnder(host) : coveringWildcard(host);
-    return name === undefined ? undefined : this.#buckets.get(name);
+  /** The routes on exactly this host that have `hostWideKeys`. */
+  hostWide({ host }: Match): PathIndex<T> | undefined {
+    return this.#buckets.get(hostWideOn(host));
+  }
+
+  /** The routes of each wildcard over the host and, for a wildcard, those of the hosts under it. */
+  acrossWildcards({ host }: Match): PathIndex<T>[] {
+    const names = [...this.#wildcardsOver(host), ...(host.startsWith('*') ? [hostsUnder(host)] : [])];
+    return names.flatMap((name) => this.#buckets.get(name) ?? []);
   }
 
   /** For a named host, the routes with none; for a route with none, all that have one. */
   acrossHostless({ host, fallback }: Match): PathIndex<T> | undefined {
     return fallback ? undefined : this.#buckets.get(host === '' ? ALL_NAMED_HOSTS : '');
+  }
+
+  #wildcardsOver(host: Host): Host[] {
+    if (this.#takesDeepWildcards) return coveringPatterns(host).filter((pattern) => pattern !== host);
+    const wildcard = coveringWildcard(host);
+    return wildcard ? [wildcard] : [];
+  }
+
+  #bucketsOf({ match: { host, fallback }, hostWideKeys }: T): string[] {
+    if (fallback) return [DEFAULT_BACKENDS];
+    const gathering = host === '' ? [] : [ALL_NAMED_HOSTS, ...this.#wildcardsOver(host).map(hostsUnder)];
+    return [host, ...gathering, ...(hostWideKeys ? [hostWideOn(host)] : [])];
   }
 }

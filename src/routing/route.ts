@@ -4,6 +4,7 @@ import type { Host } from './host.ts';
 import { portsOverlap } from './listeners.ts';
 import type { Match } from './match.ts';
 import type { Path } from './path.ts';
+import type { Rank } from './rank.ts';
 import type { BackendSettings, RouteOptions } from './route-options.ts';
 
 /** One port of one Service, as the Service stands now. */
@@ -61,8 +62,23 @@ export interface ResourceRequest {
   amount: number;
 }
 
+/** How another controller treats a route. Only the routes of admission-only groups have these. */
+export interface ForeignTraits {
+  /** The kind of the object that has the route, unless that is an Ingress. */
+  apiKind?: string;
+  rank?: Rank;
+  /** The key of the route's host and path without its conditions. Routes with the same one count once for the quota. */
+  addressKey?: string;
+  /** The annotations of the route's object that act on every route of its host, whoever has written those. */
+  hostWideKeys?: string[];
+  /** Set if no request for the route's host ever falls through to a wildcard host. */
+  hidesWiderHosts?: true;
+  /** Set if the route gets no requests of its own, but a share of those of any route with the very same match. */
+  isCanary?: true;
+}
+
 /** The part of a route that admission needs to find conflicts and count quota. Ledgers store routes in this form. */
-export interface RouteClaim {
+export interface RouteClaim extends ForeignTraits {
   /** The value of `matchKey(match)`. */
   key: string;
   match: Match;
@@ -96,6 +112,8 @@ export interface Route extends RouteClaim, RouteOptions {
   action: Action;
   /** Where the route is written: `spec.rules[0].http.paths[1].path`. */
   field: string;
+  /** Where the host is written, if that is not beside the path, as in an Ingress's rule. */
+  hostField?: string;
   /** The field that names the Secret in `tls`. */
   tlsField?: string;
   /** The path as the fragment writes it. A default backend has none, nor has a route that an annotation adds. */
@@ -135,8 +153,26 @@ export interface Route extends RouteClaim, RouteOptions {
   position: number;
 }
 
-/** `namespace/name`: the key of a fragment, or of any namespaced object. */
-export const keyOf = ({ namespace, name }: { namespace: string; name: string }): string => `${namespace}/${name}`;
+/** Names an object. `apiKind` is set for the kinds of the Gateway API, and never for an Ingress. */
+export interface ObjectName {
+  namespace: string;
+  name: string;
+  apiKind?: string;
+}
+
+/** The key of a fragment, or of any namespaced object: `namespace/name`, or `namespace/HTTPRoute/name`. */
+export const keyOf = ({ namespace, name, apiKind }: ObjectName): string =>
+  apiKind ? `${namespace}/${apiKind}/${name}` : `${namespace}/${name}`;
+
+export function nameInKey(key: string): ObjectName {
+  const [namespace = '', second = '', third] = key.split('/');
+  return third === undefined ? { namespace, name: second } : { namespace, name: third, apiKind: second };
+}
+
+export const kindOf = ({ apiKind }: ObjectName): string => apiKind ?? 'Ingress';
+
+/** A tenant's object as messages name it: `Ingress shop/web`. */
+export const describeObject = (object: ObjectName): string => `${kindOf(object)} ${object.namespace}/${object.name}`;
 
 export const backendsOf = ({ action }: Pick<Route, 'action'>): Backend[] =>
   action.kind === 'forward' ? action.to.map(({ backend }) => backend) : [];

@@ -76,6 +76,8 @@ export interface TargetContext extends TargetDeps {
   };
   /** Aborts when the term ends. The target must begin no write after that. */
   signal: AbortSignal;
+  /** The kinds of the Gateway API that some group needs, and that Braid may not list. */
+  forbiddenKinds: () => string[];
   /** Asks for a `syncEndpoints` of each group that uses the Service (`namespace/name`). */
   endpointsChanged: (service: string) => void;
 }

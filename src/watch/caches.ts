@@ -6,9 +6,11 @@ import { NamespacedCache } from '../kube/namespaced-cache.ts';
 import { endpointSliceSchema, namespaceSchema, SERVICE_NAME_LABEL } from '../kube/objects.ts';
 import { ENDPOINT_SLICES, GROUPS, NAMESPACES, SERVICES } from '../kube/resources.ts';
 import { WatchCache } from '../kube/watch-cache.ts';
-import { groupSchema, source } from '../registry.ts';
+import { groupSchema, profileOf, source } from '../registry.ts';
+import type { ObjectName } from '../routing/route.ts';
+import { GatewayCaches } from './gateway-caches.ts';
 
-type InstallScope = Pick<ClusterOptions, 'classes' | 'namespaces'>;
+type InstallScope = Pick<ClusterOptions, 'classes' | 'namespaces' | 'isAdmissionOnly'>;
 
 interface Options extends InstallScope {
   client: Client;
@@ -16,33 +18,48 @@ interface Options extends InstallScope {
   appliesListsGradually: boolean;
 }
 
-function clusterCaches({ classes, ...common }: Options) {
+/** An admission-only install reads Services and EndpointSlices in no namespace. */
+const namespacesOfBackends = ({ namespaces, isAdmissionOnly }: InstallScope) => (isAdmissionOnly ? [] : namespaces);
+
+function clusterCaches(options: Options) {
+  const { classes, ...common } = options;
   const { client, log, appliesListsGradually } = common;
-  /** Every class that one of the install's groups has shadowed since the start. */
-  const shadowClasses = new Set<string>();
+  /** Every class that one of the install's groups has shadowed, or covered, since the start. */
+  const others = { shadowed: new Set<string>(), covered: new Set<string>() };
+  const gateways = new GatewayCaches(common);
   const objects = new NamespacedCache({
     ...common,
     resource: source.resource,
-    schema: source.cachedSchema(classes, shadowClasses),
+    schema: source.cachedSchema(classes, others),
   });
 
   const groups = new WatchCache({ client, log, appliesListsGradually, resource: GROUPS, schema: groupSchema });
-  // Objects of other classes are cached as stubs. A group that shadows a class must not show until that class's objects
-  // are cached whole, or a reconcile would remove their routes.
+  // Objects of other classes are cached as stubs. A group that shadows or covers a class must not show until that class's
+  // objects are cached whole, or their routes would be taken to be gone. The same goes for a Gateway's routes.
   groups.prepareWith(async (changed, signal) => {
-    const sizeBefore = shadowClasses.size;
-    for (const { spec } of changed) {
-      if (spec.shadowClass && classes.includes(spec.ingressClassName)) shadowClasses.add(spec.shadowClass);
+    const count = (): number => others.shadowed.size + others.covered.size;
+    const countBefore = count();
+    for (const group of changed.filter(({ spec }) => classes.includes(spec.ingressClassName))) {
+      const { coverage } = profileOf(group);
+      if (group.spec.shadowClass) others.shadowed.add(group.spec.shadowClass);
+      for (const name of coverage?.ingressClassNames ?? []) others.covered.add(name);
+      if (coverage?.gateways.length) await gateways.activate(signal);
     }
-    if (shadowClasses.size > sizeBefore) await objects.reparse(signal);
+    if (count() > countBefore) await objects.reparse(signal);
   });
 
   return {
     groups,
     namespaces: new WatchCache({ client, log, resource: NAMESPACES, schema: namespaceSchema }),
-    services: new NamespacedCache({ ...common, resource: SERVICES, schema: source.cachedServiceSchema }),
+    services: new NamespacedCache({
+      ...common,
+      namespaces: namespacesOfBackends(options),
+      resource: SERVICES,
+      schema: source.cachedServiceSchema,
+    }),
     /** The source's objects, which tenants write. */
     ingresses: objects,
+    gateways,
   };
 }
 
@@ -63,7 +80,7 @@ export function createCaches(client: Client, log: Logger, scope: InstallScope) {
     slices: new NamespacedCache({
       client,
       log,
-      namespaces: scope.namespaces,
+      namespaces: namespacesOfBackends(scope),
       resource: ENDPOINT_SLICES,
       schema: endpointSliceSchema,
       scope: { labelSelector: SERVICE_NAME_LABEL },
@@ -72,4 +89,9 @@ export function createCaches(client: Client, log: Logger, scope: InstallScope) {
 }
 
 export type ClusterCaches = ReturnType<typeof createClusterCaches>;
+
+/** The cache that holds a tenant's object of this kind. */
+export const cacheOf = ({ ingresses, gateways }: ClusterCaches, { apiKind = '' }: Pick<ObjectName, 'apiKind'>) =>
+  gateways.byKind.get(apiKind) ?? ingresses;
+
 export type Caches = ReturnType<typeof createCaches>;

@@ -52,6 +52,7 @@ export function feedCluster(
   caches.services.follow((key, service) => onChange(cluster.setService(key, service)));
   // The objects come after everything that their fragments depend on, so that each is read only once at the start.
   caches.ingresses.follow(setObject);
+  caches.gateways.follow((key, object) => onChange(cluster.setCoveredObject(key, object)));
 }
 
 /** Does what `feedCluster` does, keeps `slices` in step too, and tells the aggregator of every change that concerns it. */

@@ -65,7 +65,7 @@ t.test('nor with a watch for each namespace, on all replicas or on some', async 
 t.test('a replica that knows only the stored `floor` reads the highest', async (t) => {
   const contents = {
     minResourceVersion: '5',
-    minVersionsByNamespace: new Map(Object.entries({ a: '100', b: '99' })),
+    minVersionsByScope: new Map(Object.entries({ a: '100', b: '99' })),
     claims: [],
   };
   t.strictSame(decode(encode(contents), []), contents);

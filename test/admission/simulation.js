@@ -112,7 +112,7 @@ export async function simulate(
         await hop();
         const kept = keepMinVersions
           ? contents
-          : { ...contents, minResourceVersion: '0', minVersionsByNamespace: undefined };
+          : { ...contents, minResourceVersion: '0', minVersionsByScope: undefined };
         const next = ledgers.get(name)?.version === expected ? `${++serial}` : undefined;
         if (next) ledgers.set(name, { data: encode(kept), version: next });
         await hop();

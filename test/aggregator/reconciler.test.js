@@ -34,7 +34,9 @@ function reconcilerFor(cluster) {
     cluster,
     target,
     reporter,
-    slicesOf: () => [],
+    slicesOf: () => [
+      { ports: ['', 'http'].map((name) => ({ name, port: 80 })), endpoints: [{ addresses: ['10.0.0.1'] }] },
+    ],
     departureStore: { write: async () => {} },
   });
   const [{ metadata }] = cluster.groups();

@@ -14,7 +14,7 @@ const YES_MS = 3000;
 /** Each fragment is deleted this many creates later, so that the number stored stays level. */
 const WINDOW = 20;
 
-async function stream(stage, added, ms) {
+export async function stream(stage, added, ms) {
   const [times, live] = [[], []];
   for (const until = performance.now() + ms; performance.now() < until;) {
     live.push(added(times.length));
@@ -63,7 +63,7 @@ function memoryRow(figure, replica) {
 }
 
 /** With no `most`, the row only explains another. */
-function ratioRow(figure, ours, theirs, most) {
+export function ratioRow(figure, ours, theirs, most) {
   const result = `${(ours / theirs).toFixed(2)} times (${rounded(ours)} against ${rounded(theirs)} ms)`;
   if (most === undefined) return { figure, result, target: 'none' };
   return { figure, result, target: `at most ${most} times`, holds: ours / theirs <= most };

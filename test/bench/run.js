@@ -11,6 +11,7 @@ import { plotOf } from './plot.js';
 const PARTS = {
   'one-group': async () => (await import('./creates.js')).oneGroup,
   'many-groups': async () => (await import('./creates.js')).manyGroups,
+  'admission-only': async () => (await import('./admission-only.js')).admissionOnly,
   verdict: async () => (await import('./verdict.js')).againstOpa,
   burst: async () => (await import('./burst.js')).burst,
   converge: async () => (await import('./converge.js')).converge,

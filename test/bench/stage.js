@@ -16,6 +16,7 @@ const COLLECTIONS = {
   Service: (namespace) => `/api/v1/namespaces/${namespace}/services`,
   EndpointSlice: (namespace) => `/apis/discovery.k8s.io/v1/namespaces/${namespace}/endpointslices`,
   Ingress: (namespace) => `/apis/networking.k8s.io/v1/namespaces/${namespace}/ingresses`,
+  HTTPRoute: (namespace) => `/apis/gateway.networking.k8s.io/v1/namespaces/${namespace}/httproutes`,
 };
 const collectionOf = ({ kind, metadata }) => COLLECTIONS[kind](metadata.namespace);
 const CONFIGURATIONS = ['mutating', 'validating'].map(

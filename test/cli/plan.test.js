@@ -21,7 +21,7 @@ async function plan(stored, files) {
   const live = {
     groups: groups.map((each) => ({ ...each, status: {} })),
     namespaces: [],
-    ingresses: results.map(({ ingress: { metadata } }) => cluster.object(`${metadata.namespace}/${metadata.name}`)),
+    ingresses: results.map(({ object: { metadata } }) => cluster.object(`${metadata.namespace}/${metadata.name}`)),
   };
   const diffs = diffClusters(clusterOf(live), admitAll(await read(files), live).cluster);
   return {

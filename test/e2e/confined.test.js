@@ -83,7 +83,7 @@ t.test('a pod whose health cannot be read holds up no other gate', async (t) => 
     new Map(['slow', 'quick'].map((name) => [`a/${name}`, [{ ...use, targetGroup: name, target: name }]]));
   async function healthOf({ targetGroup }) {
     asked.push(targetGroup);
-    return targetGroup === 'slow' ? new Promise(() => {}) : new Map([['quick', 'healthy']]);
+    return targetGroup === 'slow' ? new Promise(() => {}) : new Map([['quick', { state: 'healthy' }]]);
   }
   await addPod('slow');
   await gates.listPods(stop.signal);

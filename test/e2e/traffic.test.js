@@ -144,12 +144,15 @@ t.test("blocks close again when Braid's Services and slices are deleted", async 
 });
 
 t.test("another namespace's longer rule takes no request from a precise host or an exact path", async (t) => {
-  await rig.apply(fragment('a/ranked', ['shop.k.test/']));
-  await eventually(() =>
-    rig
-      .apply(fragment('b/ranked', ['*.k.test/a-long-path', { at: 'shop.k.test/up', pathType: 'Exact' }]))
-      .then(() => true),
-  );
+  const sharing = (object) => ({
+    ...object,
+    metadata: {
+      ...object.metadata,
+      annotations: { ...object.metadata.annotations, 'ingressbraid.io/share-with': '*' },
+    },
+  });
+  await rig.apply(sharing(fragment('a/ranked', ['shop.k.test/'])));
+  await rig.apply(sharing(fragment('b/ranked', ['*.k.test/a-long-path', { at: 'shop.k.test/up', pathType: 'Exact' }])));
   await answers(t, {
     'http://shop.k.test/a-long-path': 'a/web',
     'http://other.k.test/a-long-path': 'b/web',

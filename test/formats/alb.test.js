@@ -60,18 +60,24 @@ t.test('the tags that say whose a resource is', async (t) => {
 });
 
 t.test("a target group's tags", async (t) => {
-  t.strictSame(desiredTags(scope, backendOf(lbc({ tags: 'team=shop' })), { env: 'live', cost: '7' }, true), {
-    team: 'shop',
-    env: 'live',
-    cost: '7',
-    'ingressbraid.io/group': 'public',
-    'ingressbraid.io/holder/blue/braid': 'v=1',
-    'kubernetes.io/cluster/blue': 'owned',
-    'ingressbraid.io/service': 'shop/web:80',
-    'ingressbraid.io/port-name': 'http',
-    'ingressbraid.io/group-tags': '9f82fb7734',
-    'ingressbraid.io/never-healthy': 'true',
-  });
+  t.strictSame(
+    desiredTags(scope, backendOf(lbc({ tags: 'team=shop' })), {
+      groupTags: { env: 'live', cost: '7' },
+      isOverdue: true,
+    }),
+    {
+      team: 'shop',
+      env: 'live',
+      cost: '7',
+      'ingressbraid.io/group': 'public',
+      'ingressbraid.io/holder/blue/braid': 'v=1',
+      'kubernetes.io/cluster/blue': 'owned',
+      'ingressbraid.io/service': 'shop/web:80',
+      'ingressbraid.io/port-name': 'http',
+      'ingressbraid.io/group-tags': '9f82fb7734',
+      'ingressbraid.io/never-healthy': 'true',
+    },
+  );
 });
 
 t.test("a rule's tags", async (t) => {

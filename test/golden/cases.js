@@ -53,7 +53,7 @@ export async function runCase(name) {
   const admission = admitAll(await readManifests([path], 'default'));
   const { cluster, results, groups } = admission;
   for (const key of directives(text, 'stored')) {
-    const { ingress } = results.findLast((result) => keyOf(result.ingress.metadata) === key);
+    const { object: ingress } = results.findLast((result) => keyOf(result.object.metadata) === key);
     cluster.setObject(key, { ...ingress, metadata: { ...ingress.metadata, uid: key, creationTimestamp: STORED_AT } });
   }
   const names = groups.map(({ metadata }) => metadata.name);
@@ -103,7 +103,7 @@ function describeVerdicts({ admission: { groupResults, results }, shownFields })
     .filter(({ problems, warnings }) => results.length === 0 || problems.length + warnings.length > 0)
     .map((result) => [`IngressGroup ${result.written.metadata.name}`, describeVerdict(result)]);
   const ofIngresses = results.map((result) => [
-    keyOf(result.ingress.metadata),
+    keyOf(result.object.metadata),
     {
       ...describeVerdict(result),
       skipped: isSkipped(result) || undefined,

@@ -8,6 +8,8 @@ import { startRig } from '../rig/rig.js';
 
 t.setTimeout(300_000);
 const read = (file) => readFileSync(new URL(`../../${file}`, import.meta.url), 'utf8');
+/** These have samples only while something is wrong. The tests of diagnosis and of admission-only groups read them. */
+const ONLY_IN_TROUBLE = ['braid_fragments_backend_down', 'braid_group_problems'];
 const ALERTS = 'manifests/monitoring/alerts.yaml';
 
 t.test('a Braid that has served and refused has every metric that is named', async (t) => {
@@ -44,7 +46,9 @@ t.test('a Braid that has served and refused has every metric that is named', asy
   for (const file of [ALERTS, 'manifests/monitoring/dashboard.json', 'docs/operations.md']) {
     const names = [...new Set(read(file).match(/\b(braid|process|nodejs)_\w+/g))];
     t.ok(names.length > 10, `${file} names metrics`);
-    const missing = names.filter((name) => samples(name).length + samples(`${name}_count`).length === 0);
+    const missing = names.filter(
+      (name) => !ONLY_IN_TROUBLE.includes(name) && samples(name).length + samples(`${name}_count`).length === 0,
+    );
     t.same(missing, [], `all of those in ${file} have samples`);
   }
   const exposed = text.match(/(?<=# TYPE )braid_\w+/g);

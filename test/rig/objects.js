@@ -15,6 +15,11 @@ export const group = (name, spec = {}) => ({
   spec: { graceSeconds: 0, drainSeconds: 0, ...(!spec.ingress && { alb: {} }), ...spec },
 });
 
+export const admissionOnlyGroup = (name, admissionOnly, spec = {}) => ({
+  ...group(name),
+  spec: { admissionOnly, ...spec },
+});
+
 function ruleOf(route) {
   const { at, pathType = 'Prefix', to = 'web' } = typeof route === 'string' ? { at: route } : route;
   const [, host, path] = /^([^/]*)(.*)$/s.exec(at);

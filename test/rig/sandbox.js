@@ -2,7 +2,7 @@ import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { linkTool, shellEscape } from './install.js';
 import { startRig } from './rig.js';
-import { showExamples, showPreviews } from './tour.js';
+import { showAdmissionOnly, showExamples, showPreviews } from './tour.js';
 
 function writeEnv(rig, path) {
   const values = { KUBECONFIG: rig.kubeconfig, KUBECACHEDIR: join(rig.dir, 'kubectl-cache'), ...rig.aws.env };
@@ -53,6 +53,7 @@ export async function runSandbox({ empty, ...options }) {
     if (!empty) {
       await showExamples(rig);
       requests = await showPreviews(rig, started);
+      await showAdmissionOnly(rig);
     }
   } catch (error) {
     await (stopping ?? stop());

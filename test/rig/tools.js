@@ -27,6 +27,8 @@ const TOOLS = {
   helm: { pin: 'kubernetes-helm=4.2.0', oldest: '4.0', ask: askWith('version', '--short') },
   moto_server: { pin: 'moto=5.1.22', oldest: '5.1.22', ask: askMoto },
   traefik: { pin: 'traefik=3.7.1', oldest: '3.7', ask: askWith('version') },
+  // nginx prints its version on standard error.
+  nginx: { pin: 'nginx=1.31.1', oldest: '1.22', ask: (path) => run('sh', ['-c', '"$0" -v 2>&1', path]) },
   actionlint: { pin: 'actionlint=1.7.12', oldest: '1.7', ask: askWith('-version') },
   // The image's Node.
   node: { pin: 'nodejs=24.16.0', oldest: '24.0', ask: askWith('--version') },

@@ -104,3 +104,12 @@ export async function showPreviews(rig, started) {
   }
   return commands;
 }
+
+/** Puts a third group over Ingresses that another controller would serve, and shows the conflict that it finds. */
+export async function showAdmissionOnly(rig) {
+  heading("A third group builds nothing, and only judges another controller's Ingresses");
+  for (const file of ['teams', 'platform']) await applyExample(rig, `admission-only/${file}.yaml`);
+  const events = async () => (await rig.api('GET', '/api/v1/namespaces/search/events')).items.length > 0;
+  await eventually(events, { what: 'the conflict to be reported' });
+  await show(rig, ['events', '-n', 'search']);
+}

@@ -14,7 +14,14 @@ const CLASS = {
   spec: { controller: 'traefik.io/ingress-controller' },
 };
 
-const settings = (namespace, ports, provider) => ({
+const GATEWAY_CLASS = {
+  apiVersion: 'gateway.networking.k8s.io/v1',
+  kind: 'GatewayClass',
+  metadata: { name: 'traefik' },
+  spec: { controllerName: 'traefik.io/gateway-controller' },
+};
+
+const settings = (ports, { namespace, provider, servesGateways }) => ({
   global: { checkNewVersion: false, sendAnonymousUsage: false },
   log: { level: 'INFO', noColor: true },
   entryPoints: {
@@ -25,21 +32,28 @@ const settings = (namespace, ports, provider) => ({
     providersThrottleDuration: '50ms',
     kubernetesIngress: {
       ingressClass: CLASS.metadata.name,
-      namespaces: [namespace],
+      ...(namespace && { namespaces: [namespace] }),
       ingressEndpoint: { ip: '127.0.0.1' },
       ...provider,
     },
+    ...(servesGateways && { kubernetesGateway: {} }),
   },
 });
 
-/** Traefik on loopback, for the Ingresses of class `traefik` in one namespace. It has its default flags, unless `provider` sets others. */
-export async function startTraefik(plane, { namespace = 'edge', provider = {} } = {}) {
+/**
+ * Traefik on loopback, for the Ingresses of class `traefik` in one namespace, or in all if that is empty. It has its default
+ * flags, unless `provider` sets others. With `servesGateways`, it also serves listeners on `ports.http`.
+ */
+export async function startTraefik(plane, { namespace = 'edge', provider = {}, servesGateways = false } = {}) {
   const { traefik } = await findTools(['traefik']);
   const ports = { http: await freePort(), https: await freePort() };
-  await plane.apply(CLASS);
+  await plane.apply([CLASS, ...(servesGateways ? [GATEWAY_CLASS] : [])]);
   const name = `traefik-${ports.http}`;
   // Given only flags, Traefik would prefer any file that it finds in /etc or the home folder.
-  writeFileSync(join(plane.dir, `${name}.yaml`), JSON.stringify(settings(namespace, ports, provider), null, 2));
+  writeFileSync(
+    join(plane.dir, `${name}.yaml`),
+    JSON.stringify(settings(ports, { namespace, provider, servesGateways }), null, 2),
+  );
   const args = [
     // Relative, because Traefik expands a $ in this path.
     `--configFile=${name}.yaml`,
@@ -56,10 +70,16 @@ export async function startTraefik(plane, { namespace = 'edge', provider = {} } 
   });
 
   /** Asks Traefik for a URL, whatever its host resolves to. HTTPS trusts only `ca`. Gives `{status, body}`. */
-  async function get(url, { ca } = {}) {
+  async function get(url, { ca, headers } = {}) {
     const { protocol, hostname, pathname } = new URL(url);
     const [send, port] = protocol === 'https:' ? [https, ports.https] : [http, ports.http];
-    const to = { host: '127.0.0.1', port, path: pathname, headers: { host: hostname }, servername: hostname };
+    const to = {
+      host: '127.0.0.1',
+      port,
+      path: pathname,
+      headers: { host: hostname, ...headers },
+      servername: hostname,
+    };
     const response = await new Promise((answered, failed) => {
       const options = { ...to, ca, agent: false, signal: AbortSignal.timeout(30_000) };
       send(options, answered).on('error', failed).end();

@@ -14,10 +14,16 @@ const isClusterId = ([{ Key, Value }, ...more]) =>
   more.length === 0 && Key === `ingressbraid.io/holder/${CLUSTER}/braid` && /^v=1 id=[-0-9a-f]{36}$/.test(Value);
 
 /**
- * The only writes to AWS that an upgrade may make, each as `{why, allows(call)}`. A call is `{service, operation, input}`.
+ * The only writes to AWS that an upgrade may make, each as `{why, allows(call, before)}`. A call is `{service, operation, input}`.
  * Allow as little as will do: the operation, and the tag's key or the rule's action.
  */
 const ALLOWED_WRITES = [
+  {
+    why: 'a guard that a wildcard host follows is made anew, for every spelling of its host, and its old rule goes',
+    allows: ({ operation, input }, { guardRules }) =>
+      (operation === 'CreateRule' && JSON.stringify(input.Conditions).includes('[sS][hH]')) ||
+      (operation === 'DeleteRule' && guardRules.includes(input.RuleArn)),
+  },
   {
     why: "a load balancer's security group loses the tag by which Karpenter would give it to nodes",
     allows: ({ operation, input }) =>
@@ -54,9 +60,13 @@ const list = async ({ api }, path) => (await api('GET', path)).items;
 const byName = (objects, view) =>
   Object.fromEntries(objects.map((each) => [`${each.metadata.namespace ?? ''}/${each.metadata.name}`, view(each)]));
 
-/** The resource version of each generated object, which any change to it would raise. */
+/** The resource version of each generated object, which any change to it would raise. For a bridge, it is what must stay. */
 async function generatedVersions(plane) {
-  const versionOf = ({ metadata }) => metadata.resourceVersion;
+  // A bridge for GKE gets another targetPort, so that no pod of the output namespace sets its health check.
+  const versionOf = ({ metadata, spec }) =>
+    spec?.type === 'NodePort'
+      ? [metadata.uid, spec.ports.map(({ name, port, nodePort }) => [name, port, nodePort])]
+      : metadata.resourceVersion;
   const configMaps = await list(plane, '/api/v1/namespaces/braid-system/configmaps');
   const served = configMaps.filter(({ metadata }) => metadata.name.startsWith('braid-served-'));
   const versions = { served: byName(served, versionOf) };
@@ -95,6 +105,16 @@ function awsIdentities(aws) {
   return [...resources.map(({ arn }) => arn), ...balancers.map(({ dnsName }) => dnsName)];
 }
 
+/** The ARNs of the rules of the fixture's guards on shop.example.com: an allow-list, and a login. */
+const guardRulesOf = (aws) =>
+  aws
+    .snapshot()
+    .flatMap(({ listeners }) => listeners.flatMap(({ rules }) => rules))
+    .filter((rule) =>
+      /shop\.example\.com.*(\/office|authenticate-|"403")/.test(JSON.stringify([rule.conditions, rule.actions])),
+    )
+    .map(({ arn }) => arn);
+
 /** Resolves once Braid has looked for drift: it has read every listener's rules, security groups and the accelerator. */
 function resynced(aws) {
   const start = aws.calls.length;
@@ -121,7 +141,7 @@ for (const version of readdirSync(FIXTURES)) {
     // The fixture's times are another machine's, so nothing may depend on how long ago they were.
     const aws = await startAws({ saved: fixture('aws.json'), provisioningMs: -Infinity, initialMs: -Infinity });
     t.teardown(aws.stop);
-    const before = { identities: awsIdentities(aws) };
+    const before = { identities: awsIdentities(aws), guardRules: guardRulesOf(aws) };
 
     async function restore(plane) {
       await prepareCluster(plane);
@@ -142,7 +162,9 @@ for (const version of readdirSync(FIXTURES)) {
     await resynced(aws);
     await resynced(aws);
 
-    const forbidden = aws.calls.filter((call) => call.write && !ALLOWED_WRITES.some(({ allows }) => allows(call)));
+    const forbidden = aws.calls.filter(
+      (call) => call.write && !ALLOWED_WRITES.some(({ allows }) => allows(call, before)),
+    );
     t.strictSame(
       forbidden.map(({ operation, input }) => ({ operation, input })),
       [],
@@ -152,7 +174,7 @@ for (const version of readdirSync(FIXTURES)) {
     t.strictSame(stamps, [...new Set(stamps)], 'no tag is written twice');
     const identities = awsIdentities(aws);
     t.strictSame(
-      before.identities.filter((each) => !identities.includes(each)),
+      before.identities.filter((each) => !identities.includes(each) && !before.guardRules.includes(each)),
       [],
       'every ARN and DNS name stays',
     );

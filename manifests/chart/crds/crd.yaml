@@ -83,6 +83,14 @@ spec:
                     type: string
                     minLength: 1
                     maxLength: 253
+                dialect:
+                  description: "With admissionOnly: whose rules say what a path means and which route wins. alb is the AWS Load Balancer Controller's. Absent: generic."
+                  type: string
+                  enum:
+                    - generic
+                    - nginx
+                    - alb
+                    - traefik
                 contact:
                   description: Whom a refused developer should ask. Quoted in refusals.
                   type: string
@@ -732,15 +740,64 @@ spec:
                     - rule: has(self.profile) == has(oldSelf.profile) && (!has(self.profile) || self.profile == oldSelf.profile)
                       message: 'profile cannot change, because that would replace the load balancer: create another group'
                   description: Merge the group into one Ingress for another controller.
+                admissionOnly:
+                  type: object
+                  properties:
+                    ingressClassNames:
+                      description: The classes whose Ingresses are judged.
+                      maxItems: 32
+                      type: array
+                      items:
+                        type: string
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    gateways:
+                      description: The Gateways whose HTTPRoutes and GRPCRoutes are judged, with those of their ListenerSets.
+                      maxItems: 32
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          namespace:
+                            type: string
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            description: The Gateway's namespace.
+                          name:
+                            type: string
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            description: The Gateway's name.
+                        required:
+                          - namespace
+                          - name
+                  x-kubernetes-validations:
+                    - rule: (has(self.ingressClassNames) && size(self.ingressClassNames) > 0) || (has(self.gateways) && size(self.gateways) > 0)
+                      message: admissionOnly needs ingressClassNames or gateways
+                  description: Build nothing, and judge the Ingresses and Gateway routes that other controllers serve.
               x-kubernetes-validations:
-                - rule: '[has(self.alb), has(self.ingress)].exists_one(isSet, isSet)'
-                  message: 'set exactly one of alb and ingress (alb: {} takes the defaults)'
-                - rule: has(self.alb) == has(oldSelf.alb) && has(self.ingress) == has(oldSelf.ingress)
-                  message: 'alb and ingress cannot change places, because that would replace the load balancer: create another group'
+                - rule: '[has(self.alb), has(self.ingress), has(self.admissionOnly)].exists_one(isSet, isSet)'
+                  message: 'set exactly one of alb, ingress and admissionOnly (alb: {} takes the defaults)'
+                - rule: has(self.alb) == has(oldSelf.alb) && has(self.ingress) == has(oldSelf.ingress) && has(self.admissionOnly) == has(oldSelf.admissionOnly)
+                  message: 'alb, ingress and admissionOnly cannot change places, because that would replace the load balancer: create another group'
                 - rule: '!has(self.ingress) || self.ingress.className != self.ingressClassName'
                   message: ingress.className must be the other controller's class, not Braid's
                 - rule: "!has(self.ingress) || !has(self.ingress.annotations) || !('kubernetes.io/ingress.class' in self.ingress.annotations) || self.ingress.annotations['kubernetes.io/ingress.class'] == self.ingress.className"
                   message: kubernetes.io/ingress.class in ingress.annotations must be the same as ingress.className
+                - rule: "!has(self.admissionOnly) || self.enforcement != 'Evict'"
+                  message: 'enforcement cannot be Evict with admissionOnly, because Braid serves nothing there: use Warn or Deny'
+                - rule: '!has(self.admissionOnly) || !has(self.shadowClass)'
+                  message: shadowClass cannot be set with admissionOnly, because Braid serves nothing there
+                - rule: '!has(self.admissionOnly) || !has(self.blocks)'
+                  message: blocks cannot be set with admissionOnly, because Braid serves nothing there
+                - rule: '!has(self.admissionOnly) || !has(self.requirements)'
+                  message: requirements cannot be set with admissionOnly, because Braid serves nothing there
+                - rule: '!has(self.admissionOnly) || !has(self.evictedNamespaces)'
+                  message: evictedNamespaces cannot be set with admissionOnly, because Braid serves nothing there
+                - rule: '!has(self.admissionOnly) || !has(self.admissionOnly.ingressClassNames) || !(self.ingressClassName in self.admissionOnly.ingressClassNames)'
+                  message: admissionOnly.ingressClassNames must be other controllers' classes; ingressClassName only picks the install of Braid
+                - rule: '!has(self.dialect) || has(self.admissionOnly)'
+                  message: dialect needs admissionOnly
                 - rule: '!has(self.shadowClass) || self.shadowClass != self.ingressClassName'
                   message: shadowClass must be the other controller's class, not the group's own
                 - rule: has(self.ingressClassName) == has(oldSelf.ingressClassName) && (!has(self.ingressClassName) || self.ingressClassName == oldSelf.ingressClassName)
@@ -794,7 +851,7 @@ spec:
                   description: The load balancer's DNS name or IP address.
                   type: string
                 fragments:
-                  description: How many Ingresses are in the group.
+                  description: How many Ingresses and Gateway routes are in the group.
                   type: integer
                 routes:
                   description: How many routes are served.
@@ -900,7 +957,7 @@ spec:
                     - loadBalancer
                     - denied
                 controllerWarnings:
-                  description: The Warning Events of the last ten minutes on the merged Ingress (the latest 10).
+                  description: The Warning Events of the last ten minutes on the merged Ingress (at most 10).
                   type: array
                   items:
                     type: object
@@ -1049,6 +1106,55 @@ spec:
                     - fragments
                     - problems
                     - moreProblems
+                problems:
+                  description: 'For an admission-only group: what is wrong among the stored objects. Absent if nothing is.'
+                  type: object
+                  properties:
+                    byCode:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          code:
+                            type: string
+                            description: The problem code.
+                          objects:
+                            type: integer
+                            description: How many objects have it.
+                        required:
+                          - code
+                          - objects
+                      description: The counts of all problems.
+                    items:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          kind:
+                            type: string
+                            description: Ingress, HTTPRoute or GRPCRoute.
+                          fragment:
+                            type: string
+                            description: namespace/name of the object.
+                          code:
+                            type: string
+                            description: The problem code.
+                          field:
+                            type: string
+                            description: Where in the object.
+                          message:
+                            type: string
+                            description: What is wrong, and a way out.
+                        required:
+                          - kind
+                          - fragment
+                          - code
+                          - field
+                          - message
+                      description: The first 100, at most 5 of each object.
+                  required:
+                    - byCode
+                    - items
                 kept:
                   description: Routes that are served only for graceSeconds or drainSeconds more (the first 500).
                   type: array

@@ -1,8 +1,11 @@
 {{/* The arguments of `braid serve` that both roles get, as a JSON array. */}}
 {{- define "braid.args" -}}
-{{- $args := list (print "--cluster-name=" .Values.clusterName) (print "--instance=" .Values.instance) (print "--namespace=" .Release.Namespace) }}
+{{- $args := list (print "--cluster-name=" (.Values.clusterName | default "unnamed")) (print "--instance=" .Values.instance) (print "--namespace=" .Release.Namespace) }}
 {{- range include "braid.classes" . | fromJsonArray }}
 {{- $args = append $args (print "--class=" .) }}
+{{- end }}
+{{- if .Values.admissionOnly }}
+{{- $args = append $args "--admission-only" }}
 {{- end }}
 {{- range .Values.watchNamespaces }}
 {{- $args = append $args (print "--watch-namespace=" .) }}

@@ -1,11 +1,21 @@
-{{/* What the webhook needs wherever fragments live. */}}
-{{- define "braid.reviewRules" }}
-  - apiGroups: ['']
-    resources: [services]
-    verbs: [get, list, watch]
+{{/* What admission-only groups cover. Braid reads the Gateway API's kinds only once a group names a Gateway. */}}
+{{- define "braid.coveredRules" }}
   - apiGroups: [networking.k8s.io]
     resources: [ingresses]
     verbs: [get, list, watch]
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [gateways, listenersets, httproutes, grpcroutes]
+    verbs: [get, list, watch]
+{{- end }}
+
+{{/* What the webhook needs wherever fragments live. */}}
+{{- define "braid.reviewRules" }}
+  {{- include "braid.coveredRules" . }}
+  {{- if not .Values.admissionOnly }}
+  - apiGroups: ['']
+    resources: [services]
+    verbs: [get, list, watch]
+  {{- end }}
   {{- if ne .Values.secretAccess "none" }}
   # When two namespaces bring a TLS Secret for one host, a review lists each by its name and compares the certificates.
   - apiGroups: ['']
@@ -16,14 +26,16 @@
 
 {{/* What the controller needs wherever fragments live. */}}
 {{- define "braid.fragmentRules" }}
+  {{- include "braid.coveredRules" . }}
+  - apiGroups: ['']
+    resources: [events]
+    verbs: [create]
+  {{- if not .Values.admissionOnly }}
   - apiGroups: ['']
     resources: [services]
     verbs: [get, list, watch]
   - apiGroups: [discovery.k8s.io]
     resources: [endpointslices]
-    verbs: [get, list, watch]
-  - apiGroups: [networking.k8s.io]
-    resources: [ingresses]
     verbs: [get, list, watch]
   # This reaches a fragment's address, labels and annotations, but never its spec.
   - apiGroups: [networking.k8s.io]
@@ -36,9 +48,6 @@
   - apiGroups: [networking.gke.io]
     resources: [managedcertificates]
     verbs: [get, list]
-  - apiGroups: ['']
-    resources: [events]
-    verbs: [create]
   # For readiness gates. Braid asks only for the pods that it has labelled.
   - apiGroups: ['']
     resources: [pods]
@@ -51,6 +60,7 @@
   - apiGroups: ['']
     resources: [secrets]
     verbs: [list, watch]
+  {{- end }}
   {{- end }}
 {{- end }}
 

@@ -1,4 +1,7 @@
 {{- /* Mistakes that span several values. */}}
+{{- if not (or .Values.clusterName .Values.admissionOnly) }}
+{{- fail "set clusterName, which marks what Braid creates in AWS, or admissionOnly=true" }}
+{{- end }}
 {{- with .Values.certificate }}
 {{- if and (eq .mode "secret") (not .secretName) }}
 {{- fail "certificate.mode=secret needs certificate.secretName" }}
@@ -13,8 +16,20 @@
 {{- if and (hasPrefix "$" .Values.clusterName) (not .Values.envConfigMap) }}
 {{- fail "clusterName=$(CLUSTER_NAME) needs envConfigMap" }}
 {{- end }}
+{{- if and .Values.admissionOnly (or .Values.outputNamespaces (eq .Values.secretAccess "copy") .Values.aws.irsaRoleArn) }}
+{{- fail "admissionOnly builds no load balancer, so leave out outputNamespaces, aws.irsaRoleArn and secretAccess=copy" }}
+{{- end }}
+{{- /* Without their rights, the controller would stop following the groups that it serves. */}}
+{{- if and .Values.admissionOnly (.Capabilities.APIVersions.Has "ingressbraid.io/v1alpha1") }}
+{{- $classes := include "braid.classes" . | fromJsonArray }}
+{{- range (lookup "ingressbraid.io/v1alpha1" "IngressGroup" "" "").items }}
+{{- if and (not .spec.admissionOnly) (has .spec.ingressClassName $classes) }}
+{{- fail (printf "admissionOnly would abandon the load balancer of group %s. Delete that group first" .metadata.name) }}
+{{- end }}
+{{- end }}
+{{- end }}
 {{- range .Values.extraArgs }}
-{{- if regexMatch "^--(role|cluster-name|instance|namespace|class|watch-namespace|tls-cert|tls-key|port|health-port)(=|$)" . }}
+{{- if regexMatch "^--(role|admission-only|cluster-name|instance|namespace|class|watch-namespace|tls-cert|tls-key|port|health-port)(=|$)" . }}
 {{- fail (printf "extraArgs cannot hold %s: the chart sets it, so that webhooks and rights agree with it" .) }}
 {{- end }}
 {{- end }}

@@ -12,6 +12,9 @@ rules:
   - apiGroups: [networking.k8s.io]
     resources: [ingresses]
     verbs: [get, list, watch]
+  - apiGroups: [gateway.networking.k8s.io]
+    resources: [gateways, listenersets, httproutes, grpcroutes]
+    verbs: [get, list, watch]
   # Their labels and ports decide which group a fragment joins, and where its routes lead.
   - apiGroups: ['']
     resources: [namespaces, services]

@@ -56,6 +56,10 @@ apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
 metadata:
   {{- include "braid.webhookMetadata" . }}
+  {{- if .Values.admissionOnly }}
+  # By this, braid doctor knows which rights the install needs.
+  labels: { ingressbraid.io/admission-only: 'true' }
+  {{- end }}
 webhooks:
   - name: validate.ingressbraid.io
     admissionReviewVersions: [v1]
@@ -91,3 +95,9 @@ webhooks:
           object.spec.ingressClassName in {{ include "braid.classes" . | replace "\"" "'" }}
       - name: changes-the-spec
         expression: oldObject == null || object.spec != oldObject.spec
+---
+# The controller fills this with webhooks for what admission-only groups cover. It is here so that uninstalling removes it.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  name: {{ $name }}.admission-only

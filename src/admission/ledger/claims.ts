@@ -10,6 +10,8 @@ export interface Claim {
   id: string;
   namespace: string;
   name: string;
+  /** The object's kind, unless it is an Ingress. */
+  apiKind?: string;
   uid: string;
   /** The resource version that an update replaces. It is empty for a create. */
   base: string;
@@ -22,8 +24,8 @@ export interface Claim {
 export interface Contents {
   /** A cache that has reached this version shows every stored route whose claim has been dropped. */
   minResourceVersion: string;
-  /** Where each namespace has a watch of its own, the version that this watch must have reached as well. */
-  minVersionsByNamespace?: ReadonlyMap<string, string>;
+  /** The versions that further watches must have reached, by `watchScopeOf`. */
+  minVersionsByScope?: ReadonlyMap<string, string>;
   claims: Claim[];
 }
 
@@ -32,13 +34,25 @@ const ANY_VERSION = '0';
 
 export const EMPTY: Contents = { minResourceVersion: ANY_VERSION, claims: [] };
 
-/** The Ingresses as one replica's cache has them. */
+/**
+ * Names a watch: `NAMESPACE` for Ingresses, and `KIND:NAMESPACE` for another kind. An empty namespace stands for all. Each
+ * watch delivers only its own objects' versions.
+ */
+const watchScopeOf = (apiKind: string | undefined, namespace: string): string =>
+  apiKind ? `${apiKind}:${namespace}` : namespace;
+
+export function parseWatchScope(scope = ''): { apiKind?: string; namespace?: string } {
+  const [namespace, apiKind] = scope.split(':').toReversed();
+  return { apiKind, namespace: namespace || undefined };
+}
+
+/** The tenants' objects as one replica's caches have them. */
 export interface CacheView {
   /** True if each namespace has a watch of its own, which never delivers another namespace's versions. */
   isConfined?: boolean;
-  /** The namespace's version, or undefined if it is not watched. Without a namespace, the lowest version of any watch. */
-  version(namespace?: string): string | undefined;
-  find(ref: Pick<Claim, 'namespace' | 'name'>): { uid: string; resourceVersion: string } | undefined;
+  /** The version of a watch scope, or undefined if it is not watched. Without one, the lowest of any watch of Ingresses. */
+  version(scope?: string): string | undefined;
+  find(ref: Pick<Claim, 'namespace' | 'name' | 'apiKind'>): { uid: string; resourceVersion: string } | undefined;
   sawDeleted(uid: string): boolean;
 }
 
@@ -55,14 +69,15 @@ export function settledVersion(claim: Claim, cache: CacheView): string | undefin
     return isNotUpdatedYet ? undefined : cached.resourceVersion;
   }
   // A cache that has reached the version which an update replaces would have the object, unless it has been deleted.
-  const hasReachedBase = isUpdate && isAtLeast(cache.version(claim.namespace) ?? '', claim.base);
+  const hasReachedBase =
+    isUpdate && isAtLeast(cache.version(watchScopeOf(claim.apiKind, claim.namespace)) ?? '', claim.base);
   return cache.sawDeleted(claim.uid) || hasReachedBase ? ANY_VERSION : undefined;
 }
 
 /** Drops the claims that have expired or whose outcome is known, and raises the minimum versions to cover the latter. */
 export function settle(contents: Contents, cache: CacheView, expiredIds: ReadonlySet<string>): Contents {
   let { minResourceVersion } = contents;
-  const minVersionsByNamespace = new Map(contents.minVersionsByNamespace);
+  const minVersionsByScope = new Map(contents.minVersionsByScope);
   const claims: Claim[] = [];
   for (const claim of contents.claims) {
     const version = settledVersion(claim, cache);
@@ -70,14 +85,12 @@ export function settle(contents: Contents, cache: CacheView, expiredIds: Readonl
       if (!expiredIds.has(claim.id)) claims.push(claim);
       continue;
     }
-    if (isAtLeast(minResourceVersion, version)) continue;
-    if (!cache.isConfined) {
-      minResourceVersion = version;
-    } else if (!isAtLeast(minVersionsByNamespace.get(claim.namespace) ?? '', version)) {
-      minVersionsByNamespace.set(claim.namespace, version);
-    }
+    if (isAtLeast(claim.apiKind ? ANY_VERSION : minResourceVersion, version)) continue;
+    const scope = watchScopeOf(claim.apiKind, cache.isConfined ? claim.namespace : '');
+    if (scope === '') minResourceVersion = version;
+    else if (!isAtLeast(minVersionsByScope.get(scope) ?? '', version)) minVersionsByScope.set(scope, version);
   }
-  return { minResourceVersion, minVersionsByNamespace, claims };
+  return { minResourceVersion, minVersionsByScope, claims };
 }
 
 /**
@@ -85,15 +98,15 @@ export function settle(contents: Contents, cache: CacheView, expiredIds: Readonl
  * minimum that is still beyond it dates from before the cluster was restored from a backup.
  */
 export function clampMinVersions(contents: Contents, cache: CacheView): Contents {
-  function clamp(version: string, namespace?: string): string {
-    const cached = cache.version(namespace) ?? version;
+  function clamp(version: string, scope?: string): string {
+    const cached = cache.version(scope) ?? version;
     return isAtLeast(cached, version) ? version : cached;
   }
-  const minVersionsByNamespace = new Map<string, string>();
-  for (const [namespace, version] of contents.minVersionsByNamespace ?? []) {
-    minVersionsByNamespace.set(namespace, clamp(version, namespace));
+  const minVersionsByScope = new Map<string, string>();
+  for (const [scope, version] of contents.minVersionsByScope ?? []) {
+    minVersionsByScope.set(scope, clamp(version, scope));
   }
-  return { minResourceVersion: clamp(contents.minResourceVersion), minVersionsByNamespace, claims: contents.claims };
+  return { minResourceVersion: clamp(contents.minResourceVersion), minVersionsByScope, claims: contents.claims };
 }
 
 const KIB = 1024;

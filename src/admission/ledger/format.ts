@@ -26,7 +26,7 @@ const routesSchema: z.ZodType<RouteClaim[]> = z.array(
       name: z.string(),
       match: z.looseObject({
         host: z.string(),
-        path: z.object({ kind: z.enum(['exact', 'prefix', 'glob']), value: z.string() }),
+        path: z.object({ kind: z.enum(['exact', 'prefix', 'glob']), value: z.string(), regex: z.string().optional() }),
         conditions: z.array(condition),
       }),
       ports: z.array(z.number()).optional(),
@@ -37,7 +37,9 @@ const routesSchema: z.ZodType<RouteClaim[]> = z.array(
 );
 
 const text = z.string();
-const claimsSchema = z.array(z.object({ id: text, namespace: text, name: text, uid: text, base: text, packed: text }));
+const claimsSchema = z.array(
+  z.object({ id: text, namespace: text, name: text, apiKind: text.optional(), uid: text, base: text, packed: text }),
+);
 const digits = text.regex(/^\d+$/);
 const floorsSchema = z.object({ all: digits, namespaces: z.array(z.tuple([text, digits])) });
 const dataSchema = z.object({
@@ -51,7 +53,7 @@ const dataSchema = z.object({
 // that is undefined is not stored. Older replicas ignore a new field, but cannot read a new kind of path or condition.
 const storedMatch = (match: Match) => ({
   host: match.host,
-  path: { kind: match.path.kind, value: match.path.value },
+  path: { kind: match.path.kind, value: match.path.value, regex: match.path.regex },
   conditions: match.conditions.map(encodeCondition),
   fallback: match.fallback,
 });
@@ -66,6 +68,12 @@ const storedRoute = (route: RouteClaim) => ({
   shareWith: route.shareWith,
   solver: route.solver,
   tls: route.tls && { secret: route.tls.secret, hosts: route.tls.hosts },
+  apiKind: route.apiKind,
+  rank: route.rank && { by: route.rank.by, first: route.rank.first, last: route.rank.last },
+  addressKey: route.addressKey,
+  hostWideKeys: route.hostWideKeys,
+  hidesWiderHosts: route.hidesWiderHosts,
+  isCanary: route.isCanary,
 });
 
 /** Compresses a new claim's routes. A claim that was read is written back as it came, with any fields of a newer replica. */
@@ -76,8 +84,8 @@ const unpack = (packed: string): RouteClaim[] =>
   routesSchema.parse(JSON.parse(inflateRawSync(Buffer.from(packed, 'base64')).toString()));
 
 /** The ConfigMap's `data` for these contents. */
-export function encode({ minResourceVersion, minVersionsByNamespace, claims }: Contents) {
-  const namespaces = [...(minVersionsByNamespace ?? [])];
+export function encode({ minResourceVersion, minVersionsByScope, claims }: Contents) {
+  const namespaces = [...(minVersionsByScope ?? [])];
   // `floor` is the highest minimum of all, so it is enough for a replica that ignores `floors`, or drops it.
   const floor = namespaces
     .map(([, version]) => version)
@@ -87,7 +95,15 @@ export function encode({ minResourceVersion, minVersionsByNamespace, claims }: C
     floor,
     ...(namespaces.length > 0 && { floors: JSON.stringify({ all: minResourceVersion, namespaces }) }),
     claims: JSON.stringify(
-      claims.map(({ id, namespace, name, uid, base, packed }) => ({ id, namespace, name, uid, base, packed })),
+      claims.map(({ id, namespace, name, apiKind, uid, base, packed }) => ({
+        id,
+        namespace,
+        name,
+        apiKind,
+        uid,
+        base,
+        packed,
+      })),
     ),
   };
 }
@@ -101,5 +117,5 @@ export function decode(data: unknown, known: Claim[]): Contents {
     .map((claim) => knownById.get(claim.id) ?? { ...claim, routes: unpack(claim.packed) });
   if (stored.floors === undefined) return { minResourceVersion: stored.floor, claims };
   const { all, namespaces } = floorsSchema.parse(JSON.parse(stored.floors));
-  return { minResourceVersion: all, minVersionsByNamespace: new Map(namespaces), claims };
+  return { minResourceVersion: all, minVersionsByScope: new Map(namespaces), claims };
 }

@@ -34,8 +34,8 @@ export class LedgerFull extends Error {
   }
 }
 
-/** One write of an Ingress that asks to be admitted. */
-export interface Request extends Pick<Claim, 'namespace' | 'name' | 'uid' | 'base'> {
+/** One write of a tenant's object that asks to be admitted. */
+export interface Request extends Pick<Claim, 'namespace' | 'name' | 'apiKind' | 'uid' | 'base'> {
   dryRun: boolean;
   /** After this time nobody waits for the verdict, so nothing is claimed. */
   deadline: number;
@@ -158,7 +158,7 @@ export class Ledger {
     const snapshot = this.#snapshot;
     await Promise.all([
       view.reach(snapshot.minResourceVersion),
-      ...Array.from(snapshot.minVersionsByNamespace ?? [], ([namespace, version]) => view.reach(version, namespace)),
+      ...Array.from(snapshot.minVersionsByScope ?? [], ([scope, version]) => view.reach(version, scope)),
     ]);
 
     // Nothing is awaited from here to the write, so the whole batch is judged against one state of the cache.
@@ -202,9 +202,18 @@ export class Ledger {
 
   /** Returns `contents` itself if the verdict needs no claim in this ledger. Throws LedgerFull if there is no room. */
   #withClaimFor(request: Request, { allowed, group, claim: routes }: Verdict, contents: Contents): Contents {
-    const { namespace, name, uid, base, dryRun } = request;
+    const { namespace, name, apiKind, uid, base, dryRun } = request;
     if (!allowed || dryRun || group !== this.#options.group || routes.length === 0) return contents;
-    const claim = { id: randomUUID(), namespace, name, uid, base, routes, packed: pack(routes) };
+    const claim = {
+      id: randomUUID(),
+      namespace,
+      name,
+      ...(apiKind && { apiKind }),
+      uid,
+      base,
+      routes,
+      packed: pack(routes),
+    };
     const claims = withClaim(contents.claims, claim);
     if (!Array.isArray(claims)) throw new LedgerFull(claims);
     return { ...contents, claims };

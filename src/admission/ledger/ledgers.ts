@@ -24,7 +24,7 @@ interface Options {
 
 /** Each group's ledger is swept in the background from its first use until the group goes. */
 export function createLedgers({ caches, client, install, log, now, onLedgerRetry }: Options) {
-  const view = createCacheView(caches.ingresses);
+  const view = createCacheView(caches.ingresses, caches.gateways.byKind);
   const ledgers = new Map<string, Ledger>();
   caches.groups.follow((name, group) => {
     if (!group) ledgers.delete(name);

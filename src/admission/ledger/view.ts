@@ -1,9 +1,9 @@
-// Presents the Ingress cache to the ledgers, which need to know what it has seen and to make it catch up.
+// Presents the caches of tenants' objects to the ledgers, which need to know what they have seen and to make them catch up.
 import type { SourceObject } from '../../core/source.ts';
 import type { NamespacedCache } from '../../kube/namespaced-cache.ts';
 import { cacheKeyOf, isAtLeast } from '../../kube/resources.ts';
 import { RELIST_AFTER_MS, type WatchCache } from '../../kube/watch-cache.ts';
-import type { CacheView, Claim } from './claims.ts';
+import { type CacheView, type Claim, parseWatchScope } from './claims.ts';
 
 const READ_TIMEOUT_MS = 4000;
 /** Forgetting a deletion is safe: the object's claim, if that is still in the ledger, expires instead. */
@@ -12,10 +12,10 @@ const MAX_DELETIONS_KEPT = 20_000;
 /** A view of the cache that can be brought up to date. */
 export interface RefreshableView extends CacheView {
   /**
-   * Resolves once the namespace's watch has reached `version`, or holds a list that is newer than this call. Without a
-   * namespace, every watch must.
+   * Resolves once the watches of the scope have reached `version`, or hold a list that is newer than this call. Without a
+   * scope, every watch of Ingresses must.
    */
-  reach(version: string, namespace?: string): Promise<void>;
+  reach(version: string, scope?: string): Promise<void>;
   /** Resolves once the cache knows as much of the claim's object as a live read does. */
   refresh(claim: Claim): Promise<void>;
 }
@@ -25,23 +25,34 @@ const reachOrRelist = (watch: WatchCache<SourceObject>, version: string): Promis
     .reach(version, AbortSignal.timeout(RELIST_AFTER_MS))
     .catch(() => watch.relist(AbortSignal.timeout(READ_TIMEOUT_MS)));
 
-export function createCacheView(cache: NamespacedCache<SourceObject>): RefreshableView {
+type Cache = NamespacedCache<SourceObject>;
+
+export function createCacheView(ingresses: Cache, otherKinds: ReadonlyMap<string, Cache> = new Map()): RefreshableView {
+  const cacheOf = ({ apiKind = '' }: { apiKind?: string }): Cache => otherKinds.get(apiKind) ?? ingresses;
   const deletedUids = new Set<string>();
-  cache.follow((_, current, previous) => {
-    if (previous && previous.metadata.uid !== current?.metadata.uid) deletedUids.add(previous.metadata.uid);
-    if (deletedUids.size <= MAX_DELETIONS_KEPT) return;
-    const [oldest = ''] = deletedUids;
-    deletedUids.delete(oldest);
-  });
+  for (const cache of [ingresses, ...otherKinds.values()]) {
+    cache.follow((_, current, previous) => {
+      if (previous && previous.metadata.uid !== current?.metadata.uid) deletedUids.add(previous.metadata.uid);
+      if (deletedUids.size <= MAX_DELETIONS_KEPT) return;
+      const [oldest = ''] = deletedUids;
+      deletedUids.delete(oldest);
+    });
+  }
   return {
-    isConfined: cache.isConfined,
-    version: (namespace) => cache.versionOf(namespace),
-    find: (ref) => cache.get(cacheKeyOf(ref))?.metadata,
+    isConfined: ingresses.isConfined,
+    version(text) {
+      const scope = parseWatchScope(text);
+      return cacheOf(scope).versionOf(scope.namespace);
+    },
+    find: (ref) => cacheOf(ref).get(cacheKeyOf(ref))?.metadata,
     sawDeleted: (uid) => deletedUids.has(uid),
-    async reach(version, namespace) {
-      const behind = cache.watchesOf(namespace).filter((watch) => !isAtLeast(watch.version, version));
+    async reach(version, text) {
+      const scope = parseWatchScope(text);
+      const watches = cacheOf(scope).watchesOf(scope.namespace);
+      const behind = watches.filter((watch) => !isAtLeast(watch.version, version));
       await Promise.all(behind.map((watch) => reachOrRelist(watch, version)));
     },
-    refresh: ({ namespace, name }) => cache.refresh({ namespace, name }, AbortSignal.timeout(READ_TIMEOUT_MS)),
+    refresh: ({ namespace, name, apiKind }) =>
+      cacheOf({ apiKind }).refresh({ namespace, name }, AbortSignal.timeout(READ_TIMEOUT_MS)),
   };
 }

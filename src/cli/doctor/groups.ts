@@ -111,6 +111,13 @@ function fragmentChecks(group: Group, ingresses: Ingress[] | undefined): Check[]
 
 function checksOf(group: Group, ingresses: Ingress[] | undefined): Check[] {
   const { name } = group.metadata;
+  const { message: readyMessage } = readyOf(group) ?? {};
+  if (profileOf(group).coverage)
+    return [judged(`${name}: ready`, readinessFault(group), `It is admission-only. ${readyMessage}`)];
+  const notes = [
+    ...(group.metadata.deletionTimestamp ? [` ${readyMessage}`] : []),
+    ...(hasAlb(group) ? [' For a change by hand since its last resync, run braid plan --cluster.'] : []),
+  ];
   const own = ingresses?.filter(({ metadata }) => metadata.labels[GROUP_LABEL] === name);
   const warnings = (group.status?.controllerWarnings ?? []).map(
     ({ reason, message }) => ` Its controller warns: ${reason}: ${message}`,
@@ -119,7 +126,7 @@ function checksOf(group: Group, ingresses: Ingress[] | undefined): Check[] {
     ...(hasAlb(group) ? awsChecks(group) : []),
     quotaCheck(group),
     ...fragmentChecks(group, own),
-    judged('ready', readinessFault(group), `It serves at ${group.status?.address}.${warnings.join('')}`),
+    judged('ready', readinessFault(group), `It serves at ${group.status?.address}.${[...notes, ...warnings].join('')}`),
   ];
   return checks.map((check) => ({ ...check, name: `${name}: ${check.name}` }));
 }

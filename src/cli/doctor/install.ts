@@ -9,6 +9,7 @@ import { LEASES, type Resource } from '../../kube/resources.ts';
 import { type Check, failed, passed, unchecked } from '../diagnosis.ts';
 import { isMapping } from '../input/documents.ts';
 import type { ClusterSession } from '../live.ts';
+import { strings } from '../../kube/objects.ts';
 
 const CRDS: Resource = {
   apiVersion: 'apiextensions.k8s.io/v1',
@@ -21,6 +22,7 @@ const STALE_LEASE_MS = 45_000;
 export const REINSTALL = 'Run helm upgrade, or apply manifests/install.yaml again.';
 
 export interface FoundInstall extends Install {
+  isAdmissionOnly?: boolean;
   /** The name of its Service, webhook configurations and Lease. */
   name: string;
   /** The rest is known only if the webhook configurations could be read. */
@@ -42,7 +44,9 @@ const webhookSchema = z.object({
     })
     .prefault({}),
 });
-const configurationSchema = z.object({ webhooks: z.array(webhookSchema).default([]) }).prefault({});
+const configurationSchema = z
+  .object({ metadata: z.object({ labels: strings() }).optional(), webhooks: z.array(webhookSchema).default([]) })
+  .prefault({});
 
 /** Reads the classes from the end of the webhook's match condition: `... in ['a','b'])`. */
 function classesOf({ matchConditions }: z.output<typeof webhookSchema>): string[] | undefined {
@@ -76,6 +80,9 @@ export async function readInstall(
     install: {
       ...install,
       namespace: namespace ?? first?.clientConfig.service?.namespace ?? install.namespace,
+      isAdmissionOnly: found.some(
+        (each) => configurationSchema.parse(each).metadata?.labels[`${API_GROUP}/admission-only`],
+      ),
       classes: first && classesOf(first),
       caBundles: webhooks.map(({ clientConfig }) => clientConfig.caBundle),
       watched: confinement?.values,

@@ -21,7 +21,7 @@ interface Right extends Partial<kinds.Ref> {
 }
 
 /** The rights in output namespaces are left out: a group's status names those that are missing. */
-function neededRights({ name, namespace, watched }: FoundInstall): Right[] {
+function neededRights({ name, namespace, watched, isAdmissionOnly }: FoundInstall): Right[] {
   const controller = name;
   const webhook = `${name}-webhook`;
   const everywhere = (watched ?? [undefined]).map((each) => ({ namespace: each }));
@@ -35,16 +35,21 @@ function neededRights({ name, namespace, watched }: FoundInstall): Right[] {
       verbs.flatMap((verb) => places.map((place) => ({ account, verb, resource, ...place }))),
     );
   const statuses = everywhere.map((place) => ({ ...place, subresource: 'status' as const }));
+  const toServe = [
+    ...[controller, webhook].flatMap((account) => rights(account, ['list', 'watch'], [kinds.SERVICES], everywhere)),
+    ...rights(controller, ['list', 'watch'], [kinds.NODES]),
+    ...rights(controller, ['list', 'watch'], [kinds.ENDPOINT_SLICES, kinds.PODS], everywhere),
+    ...rights(controller, ['patch'], [kinds.GROUPS]),
+    ...rights(controller, ['patch'], [kinds.INGRESSES, kinds.PODS], statuses),
+  ];
   return [
     ...[controller, webhook].flatMap((account) => [
       ...rights(account, ['list', 'watch'], [kinds.GROUPS, kinds.NAMESPACES]),
-      ...rights(account, ['list', 'watch'], [kinds.INGRESSES, kinds.SERVICES], everywhere),
+      ...rights(account, ['list', 'watch'], [kinds.INGRESSES], everywhere),
       ...rights(account, ['get', 'create', 'update'], [kinds.CONFIG_MAPS], [{ namespace }]),
     ]),
-    ...rights(controller, ['list', 'watch'], [kinds.NODES]),
-    ...rights(controller, ['list', 'watch'], [kinds.ENDPOINT_SLICES, kinds.PODS], everywhere),
-    ...rights(controller, ['patch'], [kinds.GROUPS], [{}, { subresource: 'status' }]),
-    ...rights(controller, ['patch'], [kinds.INGRESSES, kinds.PODS], statuses),
+    ...(isAdmissionOnly ? [] : toServe),
+    ...rights(controller, ['patch'], [kinds.GROUPS], [{ subresource: 'status' }]),
     ...rights(controller, ['create'], [kinds.EVENTS], everywhere),
     ...rights(controller, ['get', 'update'], [kinds.LEASES], [{ namespace, name }]),
   ];

@@ -5,9 +5,14 @@ import { type KubeOptions, inCluster, withKubeOptions } from '../live.ts';
 import { PATHS, examples, namespaceOption, outputOption } from '../options.ts';
 import { type Line, printJson, printLines, warn } from '../terminal.ts';
 import type { Note } from './draft.ts';
-import type { Proposal } from './proposal.ts';
+
+interface Proposal {
+  groups: { metadata: { name: string } }[];
+  notes: Note[];
+}
 
 interface Options extends KubeOptions {
+  admissionOnly?: boolean;
   filename?: string[];
   namespace: string;
   output: 'yaml' | 'json';
@@ -34,15 +39,29 @@ function render({ groups, notes }: Proposal): Line[] {
   return [...about(), ...groups.flatMap((group) => [{ text: '---' }, ...about(group.metadata.name), ...yamlOf(group)])];
 }
 
-async function importGroups(given: string[], options: Options): Promise<void> {
+async function servedGroups(paths: string[], options: Options): Promise<Proposal> {
   const [{ inventoryOfCluster, inventoryOfFiles }, { propose }] = await Promise.all([
     import('./inventory.ts'),
     import('./proposal.ts'),
   ]);
-  const paths = [...given, ...(options.filename ?? [])];
-  const proposal = propose(
+  return propose(
     await (paths.length > 0 ? inventoryOfFiles(paths, options.namespace) : inCluster(options, inventoryOfCluster)),
   );
+}
+
+async function admissionOnlyGroups(paths: string[], options: Options): Promise<Proposal> {
+  const [{ coveredInCluster, coveredInFiles }, { proposeAdmissionOnly }] = await Promise.all([
+    import('./covered-objects.ts'),
+    import('./admission-only.ts'),
+  ]);
+  return proposeAdmissionOnly(
+    await (paths.length > 0 ? coveredInFiles(paths, options.namespace) : inCluster(options, coveredInCluster)),
+  );
+}
+
+async function importGroups(given: string[], options: Options): Promise<void> {
+  const paths = [...given, ...(options.filename ?? [])];
+  const proposal = await (options.admissionOnly ? admissionOnlyGroups : servedGroups)(paths, options);
   if (proposal.groups.length === 0) warn('found nothing to import');
   if (options.output === 'json') printJson(proposal);
   else printLines(render(proposal));
@@ -56,10 +75,15 @@ export const importCommand = (): Command =>
     )
     .argument('[path...]', `${PATHS}; default: the cluster`)
     .option('-f, --filename <path...>', 'the same as path')
+    .option('--admission-only', 'write groups that only judge, for every ingress class and Gateway')
     .addOption(namespaceOption())
     .addOption(outputOption(['yaml', 'json']))
     .addHelpText(
       'after',
-      examples('braid import --context prod > groups.yaml', 'braid import platform/ teams/ -o json'),
+      examples(
+        'braid import --context prod > groups.yaml',
+        'braid import platform/ teams/ -o json',
+        'braid import --admission-only | kubectl apply -f -',
+      ),
     )
     .action(importGroups);

@@ -10,7 +10,7 @@ import { groupSchema, groupSpec, profileOf } from '../../registry.ts';
 import { compareText } from '../../routing/precedence.ts';
 import { keyOf } from '../../routing/route.ts';
 import { classOf, namedGroup } from '../../sources/ingress/membership.ts';
-import type { IngressResult } from '../admit.ts';
+import type { ObjectResult } from '../admit.ts';
 import { freeName } from '../inferred-groups.ts';
 import { isMapping } from '../input/documents.ts';
 import { changedRequests } from './changed-requests.ts';
@@ -75,7 +75,7 @@ function withoutDefaults(written: Record<string, unknown>): Record<string, unkno
   return { ...policy, [key]: isMapping(target) ? needed(target, (part) => ({ ...written, [key]: part })) : target };
 }
 
-function notesOn(inventory: Inventory, draft: Draft, group: Group, results: IngressResult[]): Note[] {
+function notesOn(inventory: Inventory, draft: Draft, group: Group, results: ObjectResult[]): Note[] {
   const { name } = group.metadata;
   const { sharing, shadowClass, reservations } = group.spec;
   const unnamed = draft.members.filter((member) => !draft.alias || namedGroup(member)?.name !== draft.alias);
@@ -102,7 +102,7 @@ function notesOn(inventory: Inventory, draft: Draft, group: Group, results: Ingr
       ingress: keyOf(metadata),
       message: `it does not name the group. Add the annotation ${GROUP_LABEL}: ${name}, ${shadowClass ? 'or shadowClass passes it over' : 'when you give it the class braid'}.`,
     })),
-    ...results.flatMap(({ ingress, problems, warnings }) => [
+    ...results.flatMap(({ object: ingress, problems, warnings }) => [
       ...problems.map((each): Note => ({ kind: 'refused', ingress: keyOf(ingress.metadata), ...each })),
       ...warnings.map((each): Note => ({ kind: 'warning', ingress: keyOf(ingress.metadata), ...each })),
     ]),

@@ -14,7 +14,7 @@ import { groupSpec } from '../../registry.ts';
 import { coveringHosts } from '../../routing/host.ts';
 import { compareText } from '../../routing/precedence.ts';
 import { isSameRoute, keyOf, type Route } from '../../routing/route.ts';
-import { type Admission, admitAll, type IngressResult } from '../admit.ts';
+import { type Admission, admitAll, type ObjectResult } from '../admit.ts';
 import type { Draft } from './draft.ts';
 import type { Inventory } from './inventory.ts';
 
@@ -25,7 +25,7 @@ type RouteTest = (route: Route) => boolean;
 const CONFLICT_CODES = new Set<Code>(['HostTaken', 'PathOverlap', 'RouteTaken']);
 
 /** Counts the Ingresses that are refused for a conflict with another one. */
-export const countConflicts = (results: IngressResult[]): number =>
+export const countConflicts = (results: ObjectResult[]): number =>
   results.filter(({ problems }) => problems.some(({ code }) => CONFLICT_CODES.has(code))).length;
 
 /** Judges the draft's Ingresses as they will be once they have Braid's class and name the group. */
@@ -98,7 +98,7 @@ export function strictestSharing(
   draft: Draft,
   group: Group,
   isHeldElsewhere: RouteTest,
-): SharingPolicy & { results: IngressResult[] } {
+): SharingPolicy & { results: ObjectResult[] } {
   const admitUnder = (policy: SharingPolicy) =>
     admitMoved(inventory, draft, { ...group, spec: { ...group.spec, ...policy } });
   const groupIndex = admitUnder({ sharing: 'Route' }).cluster.groupIndexes().get(group.metadata.name);

@@ -1,11 +1,12 @@
 // Reads files, folders and standard input as text.
 import { createReadStream } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
-import { dirname, join, normalize, relative } from 'node:path';
+import { dirname, join, normalize, relative, resolve } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import picomatch from 'picomatch';
 import { warn } from '../terminal.ts';
 import { errorAt, InputError } from './error.ts';
+import { isKustomizationFile, readKustomization, render, resourcesOf, topmostOf } from './kustomize.ts';
 
 export interface InputFile {
   file: string;
@@ -14,6 +15,12 @@ export interface InputFile {
    * Whether the file was found in a folder, where files that are no manifests, such as Helm values, are to be expected.
    */
   discovered: boolean;
+  /** Set if `file` is a kustomization, and `text` is what it renders to. */
+  isRendered?: true;
+  /** The namespace that a kustomization gives to all the file's objects. */
+  namespace?: string;
+  /** Set if `file` is a kustomization that could not be rendered. Says why. */
+  failure?: string;
 }
 
 const MAX_MIB = 64;
@@ -95,12 +102,30 @@ const read = async (file: string, stream: AsyncIterable<Buffer>, discovered = fa
 });
 
 async function* readFolder(folder: string, isExcluded: ExclusionTest): AsyncGenerator<InputFile> {
-  let files = 0;
-  for await (const file of manifestsIn(folder, new Set(), (path) => isExcluded(path, folder))) {
-    files++;
-    yield await read(file, createReadStream(file), true);
+  const files: string[] = [];
+  for await (const file of manifestsIn(folder, new Set(), (path) => isExcluded(path, folder))) files.push(file);
+  if (files.length === 0) warn(`${folder}: holds no .yaml, .yml or .json file`);
+  const found = await Promise.all(files.filter(isKustomizationFile).map(readKustomization));
+  const kustomizations = found.filter((each) => each !== undefined);
+  const topmost = new Map(topmostOf(kustomizations).map((each) => [each.file, each]));
+  const owned = new Set(kustomizations.flatMap((each) => [...each.resources, ...each.patches]));
+  const kustomized = new Set(kustomizations.map((each) => each.folder));
+  const byPath = new Map(files.map((file) => [resolve(file), file]));
+
+  for (const file of files) {
+    const kustomization = topmost.get(file);
+    if (!kustomization) {
+      const isOwned = owned.has(resolve(file)) || kustomized.has(resolve(dirname(file)));
+      if (!isOwned) yield await read(file, createReadStream(file), true);
+      continue;
+    }
+    const rendered = await render(kustomization, MAX_BYTES);
+    yield { file, text: '', discovered: true, isRendered: true, ...rendered };
+    for (const [path, namespace] of 'failure' in rendered ? resourcesOf(kustomization, kustomizations) : []) {
+      const resource = byPath.get(path);
+      if (resource) yield { ...(await read(resource, createReadStream(resource), true)), namespace };
+    }
   }
-  if (files === 0) warn(`${folder}: holds no .yaml, .yml or .json file`);
 }
 
 function asInputError(error: unknown, given: string): unknown {

@@ -5,17 +5,28 @@ import { certificateOf } from '../../core/verdict/tls.ts';
 import type { Group } from '../../group/group.ts';
 import { API_GROUP, API_VERSION } from '../../group/keys.ts';
 import { quote } from '../../group/problems.ts';
+import { GATEWAY_API_GROUP } from '../../kube/gateway.ts';
 import { metadataSchema, type Namespace, namespaceSchema, type Service } from '../../kube/objects.ts';
 import { groupSchema } from '../../registry.ts';
 import { keyOf } from '../../routing/route.ts';
 import { cachedServiceSchema } from '../../sources/ingress/cached.ts';
 import { warn } from '../terminal.ts';
 import { isMapping, parseDocuments } from './documents.ts';
-import { errorAt, type Place } from './error.ts';
+import { describePlace, errorAt, InputError, type Place } from './error.ts';
 import { describeFieldError, invalidFieldsError, parseField, parseWith, refuseOversized } from './fields.ts';
-import { readFiles, STDIN } from './files.ts';
+import { type InputFile, readFiles, STDIN } from './files.ts';
+import { GATEWAY_SCHEMAS, readGatewayObject, type WrittenGatewayObject } from './gateway.ts';
 import { readIngress, type WrittenIngress } from './ingress.ts';
-import { type Manifest, manifestsOf, nameErrors, requireVersion, strayCharacters, titleOf } from './objects.ts';
+import {
+  type Manifest,
+  manifestsOf,
+  metadataOf,
+  nameErrors,
+  requireVersion,
+  strayCharacters,
+  titleOf,
+} from './objects.ts';
+import { isUnrendered, pointsAtPlaceholder, whyNoManifest } from './templates.ts';
 
 /** Each list is in the order of the input. */
 export interface Manifests {
@@ -29,10 +40,16 @@ export interface Manifests {
   certificates: Map<string, string>;
   /** The IngressClass that the API server would give to an Ingress with none. */
   defaultClass?: string;
+  /** The `spec.controller` of each IngressClass, by its name. */
+  controllers?: Map<string, string>;
+  gatewayObjects?: WrittenGatewayObject[];
+  /** What was found in a folder and could not be judged, such as templates. */
+  passedOver?: { file: string; reason: string }[];
 }
 
 const KINDS = ['Ingress', 'IngressGroup', 'IngressClass', 'Namespace', 'Service'];
 const API_GROUPS = ['v1', 'extensions', 'networking.k8s.io', API_GROUP];
+const GATEWAY_KINDS = [...GATEWAY_SCHEMAS.keys()];
 const MAX_WARNINGS = 5;
 const ingressClassSchema = z.object({ metadata: metadataSchema });
 
@@ -47,7 +64,13 @@ function withoutNulls(value: unknown): unknown {
 /** kubectl refuses a misspelt kind. Taking it for somebody else's would pass an object that was never checked. */
 function refuseMisspeltKind(manifest: Manifest): void {
   const { kind, apiVersion } = manifest.value;
-  if (KINDS.includes(kind) || kind.endsWith('List') || !API_GROUPS.includes(apiVersion.split('/')[0] ?? '')) return;
+  const [apiGroup = ''] = apiVersion.split('/');
+  // The Gateway API has kinds that are as near to each other as a typo, such as TCPRoute and GRPCRoute.
+  const miscased = GATEWAY_KINDS.find((known) => known !== kind && known.toLowerCase() === kind.trim().toLowerCase());
+  if (apiGroup === GATEWAY_API_GROUP && miscased) {
+    throw errorAt(manifest.placeOf(['kind']), `unknown kind ${quote(kind)}; did you mean ${miscased}?`);
+  }
+  if (KINDS.includes(kind) || kind.endsWith('List') || !API_GROUPS.includes(apiGroup)) return;
   const near = nearest(
     kind.normalize('NFKC').trim(),
     KINDS.map((known) => known.toLowerCase()),
@@ -126,27 +149,95 @@ function add(all: Manifests, manifest: Manifest, namespace: string): void {
   } else if (kind === 'IngressClass' && apiGroup === 'networking.k8s.io') {
     const { name, annotations } = parse(ingressClassSchema, { metadata }).metadata;
     if (annotations['ingressclass.kubernetes.io/is-default-class'] === 'true') all.defaultClass = name;
+    if (isMapping(spec) && typeof spec.controller === 'string')
+      (all.controllers ??= new Map()).set(name, spec.controller);
+  } else if (apiGroup === GATEWAY_API_GROUP && GATEWAY_KINDS.includes(kind)) {
+    checkSizeAndCharacters(manifest);
+    (all.gatewayObjects ??= []).push(readGatewayObject(manifest, namespace, all.ingresses.length));
   }
 }
 
-/** `namespace` is for the objects that name none. `visit` sees every object but the Secrets. `exclude` has globs of files to pass over. */
+interface ReadOptions {
+  /** Sees every object but the Secrets. */
+  visit?: (manifest: Manifest) => void;
+  /** Globs of files to leave out. */
+  exclude?: string[];
+}
+
+function passOver(all: Manifests, place: Place, reason: string): void {
+  (all.passedOver ??= []).push({ file: place.file, reason });
+  warn(`${describePlace(place)}: passed over, because ${reason}`);
+}
+
+/** Yields the objects of a file, as a kustomization would leave them. Returns true if the file has no document. */
+function* objectsIn({ file, text, discovered, isRendered, namespace }: InputFile): Generator<Manifest, boolean> {
+  let isEmpty = true;
+  for (const parsed of parseDocuments(file, text)) {
+    // The lines of rendered text are those of no file.
+    const document = isRendered ? { ...parsed, placeOf: () => ({ file }) } : parsed;
+    isEmpty &&= Array.isArray(document.value) && document.value.every((item) => item === null);
+    for (const manifest of manifestsOf(document, discovered)) {
+      const metadata = namespace && { metadata: { ...metadataOf(manifest.value), namespace } };
+      yield { ...manifest, value: { ...manifest.value, ...metadata } };
+    }
+  }
+  return isEmpty;
+}
+
+/** Adds an object that was found in a folder, unless it is a template. */
+function addDiscovered(all: Manifests, manifest: Manifest, namespace: string, { file, text }: InputFile): boolean {
+  const isRead = KINDS.includes(manifest.value.kind) || GATEWAY_KINDS.includes(manifest.value.kind);
+  try {
+    if (!isUnrendered(manifest)) {
+      add(all, manifest, namespace);
+      return true;
+    }
+  } catch (error) {
+    if (!(error instanceof InputError && pointsAtPlaceholder(error, file, text))) throw error;
+  }
+  if (isRead) passOver(all, manifest.placeOf([]), `its ${manifest.value.kind} is a template`);
+  return false;
+}
+
+function addFromFolder(all: Manifests, input: InputFile, namespace: string, { visit }: ReadOptions): void {
+  const { file, text, failure } = input;
+  if (failure)
+    return passOver(all, { file }, `kubectl kustomize failed (${failure}). Its resources are read with no patch`);
+  let manifests: Manifest[];
+  try {
+    manifests = [...objectsIn(input)];
+  } catch (error) {
+    const reason = error instanceof InputError ? whyNoManifest(error, file, text) : undefined;
+    if (!reason) throw error;
+    return passOver(all, { file }, reason);
+  }
+  for (const manifest of manifests) {
+    if (addDiscovered(all, manifest, namespace, input) && manifest.value.kind !== 'Secret') visit?.(manifest);
+  }
+}
+
+/** Returns true if the file has no document. */
+function addNamed(all: Manifests, input: InputFile, namespace: string, { visit }: ReadOptions): boolean {
+  const objects = objectsIn(input);
+  for (let next = objects.next(); ; next = objects.next()) {
+    if (next.done) return next.value;
+    add(all, next.value, namespace);
+    if (next.value.value.kind !== 'Secret') visit?.(next.value);
+  }
+}
+
+/** `namespace` is for the objects that name none. */
 export async function readManifests(
   paths: readonly string[],
   namespace: string,
-  { visit, exclude }: { visit?: (manifest: Manifest) => void; exclude?: string[] } = {},
+  options: ReadOptions = {},
 ): Promise<Manifests> {
   const all: Manifests = { groups: [], namespaces: [], services: [], ingresses: [], certificates: new Map() };
-  for await (const { file, text, discovered } of readFiles(paths, exclude)) {
-    let isEmpty = true;
-    for (const document of parseDocuments(file, text)) {
-      isEmpty &&= Array.isArray(document.value) && document.value.every((item) => item === null);
-      for (const manifest of manifestsOf(document, discovered)) {
-        add(all, manifest, namespace);
-        if (manifest.value.kind !== 'Secret') visit?.(manifest);
-      }
-    }
+  for await (const input of readFiles(paths, options.exclude)) {
+    const { file, discovered } = input;
+    if (discovered) addFromFolder(all, input, namespace, options);
     // A template may render to nothing, into a folder or a pipe. A file that is named was meant to hold something.
-    if (!isEmpty || discovered) continue;
+    if (discovered || !addNamed(all, input, namespace, options)) continue;
     if (file !== STDIN) throw errorAt({ file }, 'holds no object: it is empty, or has only comments and separators');
     if (paths.length > 1) warn('standard input holds no object');
   }

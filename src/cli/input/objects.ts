@@ -92,7 +92,7 @@ export interface StrayCharacters {
 }
 
 /** Fields that hold free text, and fields whose contents are free text. */
-const FREE_FIELDS = new Set<PropertyKey | undefined>(['path', 'contact']);
+const FREE_FIELDS = new Set<PropertyKey | undefined>(['path', 'contact', 'value']);
 const FREE_PARENTS = new Set<PropertyKey>(['annotations', 'alb', 'ingress']);
 
 function isFreeText(path: PropertyKey[]): boolean {

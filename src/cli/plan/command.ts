@@ -2,7 +2,7 @@
 import { Command, InvalidArgumentError } from 'commander';
 import { pluralize } from '../../group/problems.ts';
 import { targetKindOf } from '../../registry.ts';
-import { keyOf } from '../../routing/route.ts';
+import { kindOf } from '../../routing/route.ts';
 import { type Admission, admitAll, isAllAdmitted, isSkipped, withoutKnownWarnings } from '../admit.ts';
 import { type InputOptions, readInput } from '../deployed.ts';
 import { InputError } from '../input/error.ts';
@@ -87,7 +87,9 @@ async function showDiff(
 
 async function plan(bare: string[], options: Options, command: Command): Promise<void> {
   const paths = [...bare, ...(options.filename ?? [])];
-  if (paths.length === 0) throw new InputError('name the files to plan, with -f; braid status shows what is live');
+  if (paths.length === 0 && (!options.cluster || options.prune)) {
+    throw new InputError('name the files to plan, with -f; --cluster alone shows the drift of ALBs');
+  }
   if (!options.cluster && (options.kubeconfig ?? options.context)) {
     throw new InputError('--kubeconfig and --context need --cluster');
   }
@@ -173,7 +175,11 @@ const diffJson = ({ table, before, edited, exposure, changes, awsSteps, drift, a
 const refusedJson = ({ results, groupResults }: Admission): object[] => [
   ...results
     .filter(({ allowed }) => !allowed)
-    .map(({ ingress, problems }) => ({ kind: 'Ingress', ingress: keyOf(ingress.metadata), problems })),
+    .map(({ object: { metadata }, problems }) => ({
+      kind: kindOf(metadata),
+      ingress: `${metadata.namespace}/${metadata.name}`,
+      problems,
+    })),
   ...groupResults
     .filter(({ allowed }) => !allowed)
     .map(({ written, problems, warnings }) => ({

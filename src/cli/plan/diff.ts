@@ -55,6 +55,7 @@ const NOT_SETTINGS = new Set<string>([
   'tlsField',
   'position',
   'written',
+  'hostField',
   'resourceRequests',
   'withoutBackendLogin',
 ] satisfies (keyof Route)[]);

@@ -3,7 +3,7 @@ import { listOf, pluralize, type Problem } from '../../group/problems.ts';
 import { profileOf } from '../../registry.ts';
 import { keyOf } from '../../routing/route.ts';
 import type { AwsStep } from '../../targets/alb/preview.ts';
-import { type GroupResult, hasFindings, type IngressResult, isSkipped } from '../admit.ts';
+import { type GroupResult, hasFindings, type ObjectResult, isSkipped } from '../admit.ts';
 import { aligned } from '../columns.ts';
 import { describePlace } from '../input/error.ts';
 import type { Line } from '../terminal.ts';
@@ -84,7 +84,7 @@ const stepCells = ({ verb, resource, port, subject }: AwsStep): string[] => [
 ];
 
 function groupLines(
-  { table, before, edited, exposure, changes, awsSteps, drift = [], awsUnread }: GroupDiff,
+  { table, before, edited, exposure, changes, awsSteps, drift = [] }: GroupDiff,
   all: Change[],
 ): Line[] {
   const leaving = all.filter(({ was, row }) => was?.group === table.name && row.group !== table.name);
@@ -106,7 +106,6 @@ function groupLines(
       ? [{ text: '  Drift: the ALB differs from what is deployed. With no change, Braid would:' }]
       : []),
     ...aligned(drift.map(stepCells)).map((text): Line => ({ text, style: 'yellow' })),
-    ...(awsUnread ? [{ text: `  The ALB was not read: ${awsUnread}.` }] : []),
     ...(awsSteps.length > 0 ? [{ text: '  AWS steps:' }] : []),
     ...aligned(awsSteps.map(stepCells)).map((text) => ({ text })),
     BLANK,
@@ -121,9 +120,12 @@ export function diffLines(diffs: GroupDiff[]): Line[] {
   });
   return [
     ...diffs.flatMap((diff) => groupLines(diff, all)),
+    ...diffs.flatMap(({ table, awsUnread }): Line[] =>
+      awsUnread ? [{ text: `The ALB of group ${table.name} was not read: ${awsUnread}.`, style: 'dim' }] : [],
+    ),
     ...(diffs.some(({ awsSteps }) => awsSteps.length > 0) ? [{ text: awsNoteOf(diffs), style: 'dim' as const }] : []),
     {
-      text: `${totals.length > 0 ? `Routes: ${totals.join(', ')}` : 'No route changes'}. Nothing was written.`,
+      text: `${totals.length > 0 ? `Routes: ${totals.join(', ')}` : 'No route changes'}${diffs.some(({ drift }) => drift?.length) ? ', and drift to correct' : ''}. Nothing was written.`,
       style: 'bold',
     },
   ];
@@ -131,7 +133,7 @@ export function diffLines(diffs: GroupDiff[]): Line[] {
 
 export const LEFT_OUT = 'Refused, and so left out of the plan';
 
-const findingLines = (result: IngressResult | GroupResult, findings: Problem[]): Line[] =>
+const findingLines = (result: ObjectResult | GroupResult, findings: Problem[]): Line[] =>
   findings.map(({ field, code, message }) => ({
     text: `  ${describePlace(result.placeOf(field))}: ${code}: ${message}`,
   }));
@@ -151,11 +153,11 @@ export const groupVerdictLines = (results: GroupResult[], refusal: string): Line
   });
 
 /** Lists the refusals, and the warnings, which explain such things as a 503 in the table. */
-export const verdictLines = (results: IngressResult[]): Line[] =>
+export const verdictLines = (results: ObjectResult[]): Line[] =>
   results
     .filter(({ allowed, warnings }) => !allowed || warnings.length > 0)
     .flatMap((result): Line[] => {
-      const key = keyOf(result.ingress.metadata);
+      const key = keyOf(result.object.metadata);
       return [
         result.allowed
           ? { text: `${isSkipped(result) ? 'Skipped' : 'Admitted'} with warnings: ${key}`, style: 'yellow' }

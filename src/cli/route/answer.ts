@@ -13,6 +13,7 @@ import { type Layer, layersOf } from '../../targets/alb/rules/layout.ts';
 import type { Admission } from '../admit.ts';
 import { servedBlocks, servedRoutes } from '../fixed-responses.ts';
 import { InputError } from '../input/error.ts';
+import { matchingCoveredRoutes } from './covered.ts';
 import { type Outcome, outcomeOfRoute, redirectToHttps } from './outcome.ts';
 import type { UrlRequest } from './request.ts';
 
@@ -120,10 +121,13 @@ export function answer(
   request: UrlRequest,
 ): Answer {
   const answers = groups.flatMap((group) => {
-    const policy = cluster.groupIndexes().get(group)?.policy;
-    if (!policy) return [];
+    const groupIndex = cluster.groupIndexes().get(group);
+    if (!groupIndex) return [];
+    const { policy } = groupIndex;
     const { definition, fragments } = merge(cluster, group, served(group));
-    const matching = servedRoutes(definition).filter(({ match }) => requestMatches(match, request));
+    const matching = policy.profile.coverage
+      ? matchingCoveredRoutes(groupIndex, definition.routes, request)
+      : servedRoutes(definition).filter(({ match }) => requestMatches(match, request));
     return [{ group, policy, matching, fragments, rank: matching[0] ? hostRank(matching[0].match.host) : Infinity }];
   });
   const best = answers.reduce((least, { rank }) => Math.min(least, rank), Infinity);

@@ -48,21 +48,22 @@ export function redirectToHttps(
   return redirect(to, request, listener);
 }
 
-/** The regex is a tenant's, and may never end, so it runs under a timeout. */
-function rewrite(text: string, transform: Transform | undefined): string {
-  if (!transform) return text;
-  const [, caseless, source] = /^(\(\?i\))?(.*)$/s.exec(transform.regex) ?? [];
-  const replacement = transform.replace.replaceAll(/\$\{(\d+)\}/g, '$$$1');
+/** Replaces the first match. The regex is a tenant's, and may never end, so it runs under a timeout. `kind` is for the error. */
+export function runRegex(kind: string, regex: string, text: string, replacement: string): string {
+  const [, caseless, source] = /^(\(\?i\))?(.*)$/s.exec(regex) ?? [];
   try {
     const given = { text, source, flags: caseless ? 'i' : '', replacement };
     const code = 'text.replace(new RegExp(source, flags), replacement)';
     return String(runInNewContext(code, given, { timeout: REGEX_TIMEOUT_MS }));
   } catch {
-    throw new InputError(
-      `cannot run the ${transform.kind} regex ${quote(transform.regex)}: it is malformed or too slow`,
-    );
+    throw new InputError(`cannot run the ${kind} regex ${quote(regex)}: it is malformed or too slow`);
   }
 }
+
+const rewrite = (text: string, transform: Transform | undefined): string =>
+  transform
+    ? runRegex(transform.kind, transform.regex, text, transform.replace.replaceAll(/\$\{(\d+)\}/g, '$$$1'))
+    : text;
 
 /** `role` is that of the route's first rule that takes the request. */
 export function outcomeOfRoute(route: Route, role: Layer['role'], request: UrlRequest, listener?: Listener): Outcome {

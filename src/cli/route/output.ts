@@ -1,5 +1,6 @@
 // Formats what `braid route` prints, as text or as JSON.
 import { describePolicyPlace } from '../../core/requirement-messages.ts';
+import { canLoseTo } from '../../core/sharing.ts';
 import { listOf, pluralize } from '../../group/problems.ts';
 import { describeGuards } from '../../routing/guards.ts';
 import { hostRank } from '../../routing/host.ts';
@@ -7,7 +8,7 @@ import { describeMatch } from '../../routing/match.ts';
 import { isCatchAll, literalPrefixOf } from '../../routing/path.ts';
 import { compareMatches } from '../../routing/precedence.ts';
 import { type Auth, requiresLogin } from '../../routing/route-options.ts';
-import { keyOf, type Route } from '../../routing/route.ts';
+import { keyOf, kindOf, type Route } from '../../routing/route.ts';
 import type { Admission } from '../admit.ts';
 import { describePlace } from '../input/error.ts';
 import type { Line } from '../terminal.ts';
@@ -70,16 +71,28 @@ function rewriteLines(outcome: Outcome, { path, search }: UrlRequest): Line[] {
   ];
 }
 
-function noteLines({ results, groupResults, inferred }: Admission, request: UrlRequest, found: Answer): Line[] {
+function noteLines(
+  { cluster, results, groupResults, inferred }: Admission,
+  request: UrlRequest,
+  found: Answer,
+): Line[] {
   const { group, lacksListener, listener } = found;
   const isGroupRefused = groupResults.some((each) => !each.allowed && each.written.metadata.name === group);
-  const refused = results.filter(({ allowed }) => !allowed).map(({ ingress }) => keyOf(ingress.metadata));
+  const refused = results
+    .filter(
+      ({ allowed, object }) =>
+        !allowed && !(inferred && cluster.covered.groups().some((each) => each.fragment(keyOf(object.metadata)))),
+    )
+    .map(({ object }) => keyOf(object.metadata));
   const count = pluralize(refused.length, 'refused Ingress', 'refused Ingresses');
   const wanted = `${request.protocol ? `${request.protocol} ` : ''}listener on port ${request.port}`;
   const lack = `the group has no ${wanted}, so this URL gets no connection. The answer is that of port ${listener?.port}`;
   return [
     ...(refused.length > 0 ? [row('note', `${count} left out (${listOf(refused)}); braid check says why`)] : []),
     ...(isGroupRefused ? [row('note', `group ${group} is refused as the files have it; braid check says why`)] : []),
+    ...(found.routes[0]?.rank
+      ? [row('note', 'another controller serves this, and its guards, redirects and rewrites are not shown')]
+      : []),
     ...(lacksListener && !inferred ? [{ ...row('warning', lack), style: 'yellow' as const }] : []),
   ];
 }
@@ -94,7 +107,7 @@ export function explain(admission: Admission, request: UrlRequest, found: Answer
     return [{ text: `${headline}: ${whyNoRoute(found)}`, style }, ...notes];
   }
   const source = admission.results.findLast(
-    ({ allowed, ingress }) => allowed && keyOf(ingress.metadata) === keyOf(winner),
+    ({ allowed, object }) => allowed && keyOf(object.metadata) === keyOf(winner),
   );
   // A warning about the backend has a field beside the route's own.
   const entry = winner.field.replace(/\.path$/, '');
@@ -103,7 +116,10 @@ export function explain(admission: Admission, request: UrlRequest, found: Answer
     { text: headline, style: 'bold' },
     ...rewriteLines(outcome, request),
     row('group', group ?? ''),
-    row('ingress', `${keyOf(winner)}${source ? ` (${describePlace(source.placeOf(winner.field))})` : ''}`),
+    row(
+      kindOf(winner).toLowerCase(),
+      `${winner.namespace}/${winner.name}${source ? ` (${describePlace(source.placeOf(winner.field))})` : ''}`,
+    ),
     row('route', `${describeMatch(winner.match)}${losers.length === 0 ? ', the only one that matches' : ''}`),
     ...guardLines(winner, found, request),
     ...losers.map((loser) =>
@@ -116,6 +132,10 @@ export function explain(admission: Admission, request: UrlRequest, found: Answer
 
 /** The first step of precedence that tells two routes apart, in words. Both match the request. */
 function whyOutranked(winner: Route, loser: Route): string {
+  if (winner.rank) {
+    const doubt = canLoseTo(winner, loser) ? '. That may not decide between these two' : '';
+    return `the controller ranks routes by ${winner.rank.by}${doubt}`;
+  }
   const a = winner.match;
   const b = loser.match;
   if (compareMatches(a, b) === 0) {
@@ -153,6 +173,7 @@ export function answerJson(found: Answer): object {
     group: group ?? null,
     namespace: winner?.namespace ?? null,
     ingress: winner?.name ?? null,
+    ...(winner?.apiKind && { kind: winner.apiKind }),
     ...outcomeJson(outcome),
     guards: [
       ...(inboundCidrs ? [`group only from ${inboundCidrs.join(' ')}`] : []),

@@ -75,6 +75,7 @@ export function serveCommand(): Command {
       'serve only the Ingresses of this namespace; may be repeated; default: every namespace',
       repeated(dnsLabel(63)),
     )
+    .option('--admission-only', 'take only admission-only groups, and so need no right to write what tenants own')
     .option('--kubeconfig <file>', "default: $KUBECONFIG, ~/.kube/config, then the Pod's service account")
     .option(
       '--bind <address>',

@@ -27,9 +27,9 @@ export interface ControllerOptions {
 }
 
 export function createController(context: RoleContext, options: ControllerOptions) {
-  const { client, cluster, install, classes, namespaces, log, metrics } = context;
+  const { client, cluster, install, classes, namespaces, isAdmissionOnly, log, metrics } = context;
   const { clusterName, flags, resyncMs } = options;
-  const caches = createCaches(client, log, { classes, namespaces });
+  const caches = createCaches(client, log, { classes, namespaces, isAdmissionOnly });
   const slices = new SliceIndex();
   const slicesOf: SlicesOf = (namespace, service) => slices.of(namespace, service);
   const issuer = options.createIssuer?.(client);
@@ -48,6 +48,7 @@ export function createController(context: RoleContext, options: ControllerOption
       secretsOf: watchSecrets({ client, log, signal, changed: wake }),
       nodes: watchNodes({ client, log, signal, changed: () => aggregator.nodesChanged() }),
       wake,
+      forbiddenKinds: () => caches.gateways.absentKinds('Forbidden'),
       endpointsChanged: (service) => aggregator.endpointsChanged(service),
     });
   }

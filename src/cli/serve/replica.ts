@@ -3,7 +3,7 @@ import { createHealthServer } from '../../admission/health.ts';
 import { Cluster } from '../../core/cluster.ts';
 import { Client } from '../../kube/client.ts';
 import type { Connection } from '../../kube/connection.ts';
-import { profileOf, source } from '../../registry.ts';
+import { coveredKinds, profileOf, source } from '../../registry.ts';
 import { createClusterCaches } from '../../watch/caches.ts';
 import { feedCluster } from '../../watch/feed.ts';
 import { type ControllerOptions, createController } from './controller.ts';
@@ -24,15 +24,16 @@ interface Options extends Omit<RoleContext, 'client' | 'cluster'> {
  * one, serves a certificate. A controller never waits for a webhook, so a first install cannot deadlock.
  */
 export async function startReplica(options: Options): Promise<{ stop(): Promise<void> }> {
-  const { connection, install, classes, namespaces, bind, log, metrics } = options;
+  const { connection, install, classes, namespaces, isAdmissionOnly, bind, log, metrics } = options;
+  const scope = { classes, namespaces, isAdmissionOnly };
   const client = new Client(connection);
-  const cluster = new Cluster({ classes, namespaces, source, profileOf });
-  const context = { client, cluster, install, classes, namespaces, log, metrics };
+  const cluster = new Cluster({ ...scope, source, coveredKinds, profileOf });
+  const context = { client, cluster, install, ...scope, log, metrics };
   let isReady = false;
   let isStopping = false;
 
   const controller = options.controller && createController(context, options.controller);
-  const caches = controller?.caches ?? createClusterCaches(client, log, { classes, namespaces });
+  const caches = controller?.caches ?? createClusterCaches(client, log, scope);
   const webhook = options.webhook && createWebhook({ ...context, caches, isReady: () => isReady }, options.webhook);
   const health = createHealthServer({ isReady: () => isReady && !isStopping, scrape: metrics?.scrape });
   metrics?.watch({

@@ -14,6 +14,8 @@ export interface RoleContext {
   classes: string[];
   /** The namespaces that the install is confined to, or undefined if it watches them all. */
   namespaces?: string[];
+  /** Set if the install takes only admission-only groups. */
+  isAdmissionOnly?: boolean;
   log: Logger;
   metrics?: Metrics;
 }

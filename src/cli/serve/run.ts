@@ -24,6 +24,7 @@ export interface Flags {
   namespace: string;
   class: string[];
   watchNamespace?: string[];
+  admissionOnly?: boolean;
   kubeconfig?: string;
   bind?: string;
   port: number;
@@ -98,7 +99,19 @@ export async function serve(flags: Flags, command: Command, stopSignal: Promise<
       : { clusterName, flags, resyncMs: flags.resync * 1000, startTarget: await loadTargets(), createIssuer };
   const metrics = createMetrics(instance);
   const replica = await orUsageError(command, 'cannot start', () =>
-    startReplica({ connection, install, classes, namespaces, bind, healthPort, log, metrics, webhook, controller }),
+    startReplica({
+      connection,
+      install,
+      classes,
+      namespaces,
+      isAdmissionOnly: flags.admissionOnly,
+      bind,
+      healthPort,
+      log,
+      metrics,
+      webhook,
+      controller,
+    }),
   );
   const server = connection.server.origin;
   log.info(

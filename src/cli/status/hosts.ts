@@ -2,6 +2,7 @@
 import { type Block, blockOver } from '../../core/blocks.ts';
 import type { GroupIndex } from '../../core/group-index.ts';
 import type { Merged } from '../../core/merge/merge.ts';
+import { byRank } from '../../core/merge/survey.ts';
 import { Multimap } from '../../core/multimap.ts';
 import type { DraftRoute } from '../../core/profile.ts';
 import { describeClosedParts } from '../../core/requirement-messages.ts';
@@ -23,6 +24,8 @@ export interface Entry {
   /** Null for a block, which belongs to the group. */
   namespace: string | null;
   ingress: string | null;
+  /** The kind of the object, unless it is an Ingress. */
+  kind?: string;
   /** The ports of the listeners that the route asks for. Absent if it asks for all. */
   ports?: number[];
   backends?: { service: string; port: number | string }[];
@@ -75,6 +78,7 @@ function routeEntry({ route, chosen, leftOut }: MergeResult, state: Entry['state
     ingress: route.name,
     ...(route.ports && { ports: route.ports }),
     ...destinationFields((chosen ?? route).action),
+    ...(route.apiKind && { kind: route.apiKind }),
     ...(leftOut && { code: leftOut.code }),
     ...(guards.length > 0 && { guards }),
     ...(chosen?.closedPorts && { unavailablePorts: chosen.closedPorts }),
@@ -126,7 +130,7 @@ export function entriesByHost(groupIndex: GroupIndex, merged: Merged, namespace:
     byHost.add(match.host, { path: describePath(match), state: 'block', namespace: null, ingress: null, status });
   }
   const closures = closuresByKey(merged);
-  for (const result of results.toSorted(byPrecedence)) {
+  for (const result of results.toSorted(profile.coverage ? (a, b) => byRank(a.route, b.route) : byPrecedence)) {
     const state = stateOf(result, blocks, profile.listeners);
     byHost.add(result.route.match.host, routeEntry(result, state, closures.get(closureKey(result.route))));
   }

@@ -41,7 +41,13 @@ function groupReport(cluster: Cluster<Ingress>, groupIndex: GroupIndex, only: st
   const isShown = (namespace: string): boolean => only === undefined || namespace === only;
   const record = routeOwnersByStatus(cluster, metadata.name);
   const merged = merge(cluster, metadata.name, record);
-  const fragments = cluster.withObjects(merged.fragments.filter(({ ref }) => isShown(ref.namespace)));
+  const { coverage } = groupIndex.policy.profile;
+  const shown = merged.fragments.filter(({ ref }) => isShown(ref.namespace));
+  // Braid writes nothing on the objects of an admission-only group, and the merge has judged them as a review would.
+  const fragments = coverage ? [] : cluster.withObjects(shown);
+  const findings: Finding[] = coverage
+    ? shown.map(({ ref: { kind, namespace, name }, problems }) => ({ kind, namespace, name, problems }))
+    : fragments.map((fragment) => problemsOf(fragment, status));
   const ready = readyOf(group);
   // The status comes last, since it has the figures that only the target knows.
   const capacity = new Map([...merged.status.capacity, ...(status?.capacity ?? [])].map((use) => [use.resource, use]));
@@ -56,7 +62,8 @@ function groupReport(cluster: Cluster<Ingress>, groupIndex: GroupIndex, only: st
     /** Whether the status is about an earlier spec. */
     stale: ready !== undefined && ready.observedGeneration !== metadata.generation,
     shared: status?.shared ?? null,
-    fragments: fragments.length,
+    covers: coverage && { ...coverage, enforcement: spec.enforcement },
+    fragments: shown.length,
     routes: merged.definition.routes.filter(({ namespace, isClosure }) => isShown(namespace) && !isClosure).length,
     /** What the aggregator last counted, where the tree has another number. */
     reportedRoutes: status?.routes !== undefined && status.routes !== merged.status.routes ? status.routes : null,
@@ -71,10 +78,10 @@ function groupReport(cluster: Cluster<Ingress>, groupIndex: GroupIndex, only: st
       ...(only === undefined ? unusedReservations(cluster, groupIndex.policy).map(unusedReservation) : []),
     ],
     controllerWarnings: status?.controllerWarnings ?? [],
-    problems: fragments.map((fragment) => problemsOf(fragment, status)).filter(({ problems }) => problems.length > 0),
+    problems: findings.filter(({ problems }) => problems.length > 0),
     ...judgeAgain(cluster, merged, fragments),
     /** What an upgrade will change. It is absent once this release serves the group. */
-    upgrade: upgradeChanges(group, merged, fragments),
+    upgrade: coverage ? undefined : upgradeChanges(group, merged, fragments),
   };
 }
 
@@ -116,6 +123,8 @@ export const MAX_REFUSED_IN_NAMESPACE = 100;
 export type StoredFragment = MergedFragment & { object: Ingress };
 
 export interface Finding {
+  /** Set in an admission-only group, whose objects are of several kinds. */
+  kind?: string;
   namespace: string;
   name: string;
   problems: ReportedProblem[];

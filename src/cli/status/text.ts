@@ -54,7 +54,7 @@ function describeEntry(entry: Entry): string {
   const { state, namespace, ingress, status, closure } = entry;
   if (state === 'block') return `[block] status ${status}`;
   const closed = closure ? ` [closed${onPorts(closure.ports)}: status ${closure.status}]` : '';
-  return `${namespace}/${ingress} ${describeState(entry)}${closed}`;
+  return `${entry.kind ? `${entry.kind} ` : ''}${namespace}/${ingress} ${describeState(entry)}${closed}`;
 }
 
 const isUnserved = ({ state }: Entry): boolean => state === 'leftOut' || state === 'noListener';
@@ -83,7 +83,7 @@ function findings(all: Finding[], maxItems: number, lead = '    '): Line[] {
   const lines = all
     .slice(0, maxItems)
     .flatMap((finding): Line[] => [
-      { text: `${lead}${keyOf(finding)}`, style: 'yellow' },
+      { text: `${lead}${finding.kind ? `${finding.kind} ` : ''}${keyOf(finding)}`, style: 'yellow' },
       ...(finding.closed?.length
         ? wrapped(`${lead}  `, `Answers 503: ${listOf(finding.closed, maxItems)}`, 'red')
         : []),
@@ -112,16 +112,33 @@ function sharedRows({ shared }: GroupReport, maxItems: number): Line[] {
   ];
 }
 
+function targetRows({ target, class: className, sharing, shadowed, covers, address }: GroupReport): Line[] {
+  if (covers) {
+    const covered = [
+      ...covers.ingressClassNames.map((name) => `class ${name}`),
+      ...covers.gateways.map((key) => `Gateway ${key}`),
+    ];
+    return [
+      ...row(
+        'target',
+        `admission only, dialect ${covers.dialect}, ${sharing} sharing, enforcement ${covers.enforcement}`,
+      ),
+      ...row('covers', covered.join(', ')),
+    ];
+  }
+  const shadowing = shadowed ? `, shadowing ${shadowed.fragments} of class ${shadowed.class}` : '';
+  return [
+    ...row('target', `${TARGET_NAMES[target] ?? target}, class ${className}, ${sharing} sharing${shadowing}`),
+    ...row('address', address ?? 'none yet'),
+  ];
+}
+
 function heading(group: GroupReport, maxItems: number): Line[] {
   const { ready, reportedRoutes } = group;
   const note = (text: string): Line[] => row('note', text, 'yellow');
   return [
     { text: `Group ${group.name}`, style: 'bold' },
-    ...row(
-      'target',
-      `${TARGET_NAMES[group.target] ?? group.target}, class ${group.class}, ${group.sharing} sharing${group.shadowed ? `, shadowing ${group.shadowed.fragments} of class ${group.shadowed.class}` : ''}`,
-    ),
-    ...row('address', group.address ?? 'none yet'),
+    ...targetRows(group),
     ...(ready
       ? row('ready', `${ready.status} (${ready.reason}): ${ready.message}`, ready.status === 'True' ? 'green' : 'red')
       : row('ready', 'Unknown: Braid has not reported on this group.', 'yellow')),

@@ -9,7 +9,7 @@ import { covers } from '../../targets/alb/balancer/certificate-needs.ts';
 import { isActive } from '../../targets/alb/balancer/live.ts';
 import { compileRules } from '../../targets/alb/rules/compile.ts';
 import { hostAndPathText, sameConditions } from '../../targets/alb/rules/conditions.ts';
-import type { LiveRule } from '../../targets/alb/rules/live.ts';
+import { alike, type LiveRule } from '../../targets/alb/rules/live.ts';
 import { ruleMatches } from '../../targets/alb/rules/matching.ts';
 import { albSettingsOf } from '../../targets/alb/settings.ts';
 import type { AlbReader, OrUnread } from '../../targets/alb/snapshot.io.ts';
@@ -87,6 +87,13 @@ function ruleStep(trace: Trace, listener: Listener): { check: Check; rule?: Live
       `${subject} ${action?.kind === 'respond' ? `answers ${action.status}` : 'has another action than the route'}.`,
     );
   }
+  if (action.auth?.kind !== wanted.action.auth?.kind)
+    return fail(`${subject} ${action.auth ? 'has another login than the route' : "lacks the route's login"}.`);
+  if (
+    !alike(action.transforms, wanted.action.transforms) ||
+    (action.kind === 'redirect' && !alike({ ...action, auth: undefined }, { ...wanted.action, auth: undefined }))
+  )
+    return fail(`${subject} rewrites or redirects otherwise than the route.`);
   return { rule, check: reportedFailure(trace, 'rule') ?? passed('rule', `${subject} gets the request.`) };
 }
 

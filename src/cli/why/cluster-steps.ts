@@ -40,7 +40,10 @@ export const usesTls = ({ request, answer }: Trace): boolean =>
 /** Whether the controller has said that it serves the route's Ingress as that is now stored. */
 function isReportedServed({ cluster, route }: Trace): boolean {
   const object = route && cluster.object(keyOf(route));
-  return !object || cluster.fragment(keyOf(route))?.isShadowed === true || reportedOn(object).state !== 'Pending';
+  if (!object || cluster.fragment(keyOf(route))?.isShadowed) return true;
+  // An Ingress stays pending while the backend of any of its routes is down.
+  const { state, problems } = reportedOn(object);
+  return state !== 'Pending' || problems.some(({ code }) => code === 'NoEndpoints' || code === 'TargetsUnhealthy');
 }
 
 /** A group that is not ready can still serve, so its fault breaks this link only if it may be what holds this route up. */
@@ -87,7 +90,10 @@ export function mergedIngressSteps(trace: Trace, { ingresses }: ClusterObjects, 
   return [
     fault
       ? failed('load balancer', fault)
-      : passed('load balancer', `Ingress ${key} has the address ${group.status?.address}. DNS must point there.`),
+      : passed(
+          'load balancer',
+          `Ingress ${key} has the address ${group.status?.address}. DNS must point there. Its ports are the other controller's, and were not checked.`,
+        ),
     reportedFailure(trace, 'rule') ?? rule,
     ...endpoints,
     ...(usesTls(trace) ? [reportedFailure(trace, 'certificate') ?? certificate] : []),

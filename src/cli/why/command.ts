@@ -5,7 +5,7 @@ import { ENDPOINT_SLICES } from '../../kube/resources.ts';
 import { type Backend, weightedBackendsOf } from '../../routing/route.ts';
 import { hasAlb } from '../../targets/alb/settings.ts';
 import { admitAll } from '../admit.ts';
-import { type Check, reportChecks } from '../diagnosis.ts';
+import { type Check, reportChecks, unchecked } from '../diagnosis.ts';
 import { readManifests } from '../input/manifests.ts';
 import { type ClusterSession, inCluster, type KubeOptions, readObjects, withKubeOptions } from '../live.ts';
 import { type CommonOptions, examples, noAwsOption, outputOption } from '../options.ts';
@@ -13,6 +13,7 @@ import { parseRequest, type RequestOptions, withRequestOptions } from '../route/
 import { albSteps } from './alb-steps.ts';
 import { endpointsStep, mergedIngressSteps, remainingFaults } from './cluster-steps.ts';
 import { traceRequest } from './trace.ts';
+import { profileOf } from '../../registry.ts';
 
 interface Options extends KubeOptions, RequestOptions, Pick<CommonOptions, 'output'> {
   group?: string;
@@ -34,6 +35,9 @@ async function follow(session: ClusterSession, url: string, options: Options): P
     options.group,
   );
   if (!trace) return [step];
+  if (profileOf(trace.group).coverage) {
+    return [step, unchecked('load balancer', 'the group is admission-only, so another controller serves the route')];
+  }
 
   const endpoints: Check[] = [];
   const backends = trace.route && trace.answer.outcome.kind === 'forward' ? weightedBackendsOf(trace.route) : [];

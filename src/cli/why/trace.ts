@@ -12,7 +12,7 @@ import { hostContains } from '../../routing/host.ts';
 import { describeMatch } from '../../routing/match.ts';
 import { compareMatches } from '../../routing/precedence.ts';
 import { requestMatches } from '../../routing/request.ts';
-import { keyOf, type Route, UNAVAILABLE } from '../../routing/route.ts';
+import { describeObject, keyOf, type Route, UNAVAILABLE } from '../../routing/route.ts';
 import { classOf } from '../../sources/ingress/membership.ts';
 import type { Admission } from '../admit.ts';
 import { type Check, failed, passed } from '../diagnosis.ts';
@@ -22,6 +22,8 @@ import { type Answer, answer, groupsToAsk } from '../route/answer.ts';
 import { describeOutcome } from '../route/output.ts';
 import type { UrlRequest } from '../route/request.ts';
 import { problemsOf } from '../status/report.ts';
+import { writtenRoutes } from '../../sources/ingress/written-routes.ts';
+import { misspeltClass } from '../misspelt-class.ts';
 
 const STEP = 'fragment';
 
@@ -41,11 +43,16 @@ export interface Trace {
 export const describeProblem = ({ code, message }: Pick<ReportedProblem, 'code' | 'message'>): string =>
   `${code}: ${message}`;
 
-/** Whether a problem is about this route's own entry in `spec.rules`, or about no entry at all. */
-const concerns = ({ field }: Pick<Problem, 'field'>, route: Pick<Route, 'field'>): boolean =>
-  !field.startsWith('spec.rules') ||
-  field.startsWith(route.field.replace(/\.path$/, '')) ||
-  route.field.startsWith(field.replace(/\.host$/, '.'));
+/** Whether a problem is about this route's own entry in `spec.rules` or `spec.tls`, or about no entry at all. */
+function concerns({ field }: Pick<Problem, 'field'>, route: Pick<Route, 'field' | 'tlsField'>): boolean {
+  const tlsEntry = /^spec\.tls\[\d+\]/.exec(field)?.[0];
+  if (tlsEntry && route.tlsField) return route.tlsField.startsWith(tlsEntry);
+  return (
+    !field.startsWith('spec.rules') ||
+    field.startsWith(route.field.replace(/\.path$/, '')) ||
+    route.field.startsWith(field.replace(/\.host$/, '.'))
+  );
+}
 
 /** Names the most specific stored route that would get the request, and is not served. */
 function leftOutFault(
@@ -72,6 +79,24 @@ function leftOutFault(
   return `Ingress ${keyOf(best.route)} has ${describeMatch(best.route.match)}, which is not served${instead}. ${describeProblem(best.problem)}`;
 }
 
+/** Names an Ingress with a misspelt class that has a more specific route for the request than the one that gets it. */
+function strayFault(
+  cluster: Cluster,
+  { ingresses, groups }: ClusterObjects,
+  request: UrlRequest,
+  winner: Route | undefined,
+): string | undefined {
+  for (const ingress of winner ? ingresses.filter(({ metadata }) => !cluster.fragment(keyOf(metadata))) : []) {
+    const [problem] = misspeltClass(ingress, groups);
+    const better = (problem ? writtenRoutes(ingress, 'exact', { problems: [], warnings: [] }) : []).find(
+      ({ match }) => winner && requestMatches(match, request) && compareMatches(match, winner.match) < 0,
+    );
+    if (problem && better)
+      return `Ingress ${keyOf(ingress.metadata)} has ${describeMatch(better.match)}, which is not served. ${describeProblem(problem)}`;
+  }
+  return undefined;
+}
+
 /** Says why no route matches, from the Ingresses that name the host. */
 function noRouteFault(
   cluster: Cluster<Ingress>,
@@ -92,8 +117,9 @@ function noRouteFault(
       fragment?.problems[0];
     if (problem) return `Ingress ${key} has ${host}, and is not served as written. ${describeProblem(problem)}`;
     if (fragment || OUTPUT_LABEL in ingress.metadata.labels || routes.length > 0) continue;
+    const className = classOf(ingress);
     const classes = listOf([...new Set(groups.map(({ spec }) => spec.ingressClassName))]) || 'braid';
-    return `Ingress ${key} has ${host}, but its class is ${quote(classOf(ingress) ?? '')}, which no group serves. Set its ingressClassName to ${classes}.`;
+    return `Ingress ${key} has ${host}, but ${className ? `its class is ${quote(className)}, which no group serves` : 'it has no class'}. Set its ingressClassName to ${classes}.`;
   }
   const known =
     routes.length > 0
@@ -102,7 +128,7 @@ function noRouteFault(
           8,
         )}.`
       : 'No Ingress has that host.';
-  return `No route matches ${host}${path}, so the answer is 404. ${known} Add the route. If it was applied, the apply may have been refused: braid check --cluster says why.`;
+  return `No route matches ${host}${path}, so the answer is 404. ${known} Add the route. If it was applied, the apply may have been refused: braid check --cluster FILE says why.`;
 }
 
 /** Says why the request gets an error from Braid's own rules, if it does. */
@@ -154,6 +180,8 @@ export function traceRequest(
   const [route] = found.routes;
   const leftOut = found.block ? undefined : leftOutFault(cluster, merges, request, route);
   if (leftOut) return { step: failed(STEP, leftOut) };
+  const stray = strayFault(cluster, live, request, route);
+  if (stray) return { step: failed(STEP, stray) };
   const isMatched =
     found.block !== undefined ||
     found.outcome.kind !== 'respond' ||
@@ -162,7 +190,8 @@ export function traceRequest(
 
   const { group } = merged.definition;
   const [fragment] = cluster.withObjects(merged.fragments.filter(({ key }) => route && key === keyOf(route)));
-  const ofTarget = fragment ? problemsOf(fragment, group.status).problems.slice(fragment.problems.length) : [];
+  const ofMerge = new Set<ReportedProblem>(fragment?.problems);
+  const ofTarget = fragment ? problemsOf(fragment, group.status).problems.filter((each) => !ofMerge.has(each)) : [];
   const reported = ofTarget.filter((each) => route && concerns(each, route));
   const trace = { cluster, request, answer: found, group, merged, route, reported };
   const fault = refusalFault(trace);
@@ -172,10 +201,20 @@ export function traceRequest(
     return { step: failed(STEP, message) };
   }
   const subject = route
-    ? `Ingress ${keyOf(route)} has ${describeMatch(route.match)}`
+    ? `${describeObject(route)} has ${describeMatch(route.match)}`
     : 'The listener redirects everything';
+  const flagged = found.problems?.find((each) => route && concerns(each, route));
+  const notes = [
+    ...(flagged ? [` It is served, but has a problem: ${describeProblem(flagged)}`] : []),
+    ...(group.metadata.deletionTimestamp
+      ? [' The group has been deleted, and serves until its last Ingress has gone.']
+      : []),
+  ];
   return {
-    step: passed(STEP, `${subject} in group "${group.metadata.name}": ${describeOutcome(found.outcome)}.`),
+    step: passed(
+      STEP,
+      `${subject} in group "${group.metadata.name}": ${describeOutcome(found.outcome)}.${notes.join('')}`,
+    ),
     trace,
   };
 }

@@ -79,7 +79,12 @@ function forwardsOn({ action, auth, httpsRedirect, closedPorts }: Route, listene
 /** The chosen routes that are no more specific than the guarded one and share requests with it, in precedence order. */
 export function widerRoutes(index: RouteIndex<Route>, { match }: Pick<Route, 'match'>): Route[] {
   const fallbacks = index.sameHost({ ...match, fallback: true });
-  const hosts = new Set([index.sameHost(match), index.acrossWildcard(match), index.acrossHostless(match), fallbacks]);
+  const hosts = new Set([
+    index.sameHost(match),
+    ...index.acrossWildcards(match),
+    index.acrossHostless(match),
+    fallbacks,
+  ]);
   return [...hosts]
     .flatMap((routes) => (routes ? [...routes.around(match.path), ...routes.inside(match.path)] : []))
     .filter((other) => compareMatches(other.match, match) >= 0 && matchesOverlap(other.match, match))

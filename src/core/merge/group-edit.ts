@@ -2,15 +2,17 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { CommonSpec, Group } from '../../group/group.ts';
 import { listOf, pluralize, type Problem, problem } from '../../group/problems.ts';
-import { keyOf, type Route } from '../../routing/route.ts';
+import { keyOf, nameInKey, type Route } from '../../routing/route.ts';
 import { blockOver, blocksOf } from '../blocks.ts';
 import { Cluster, type ClusterOptions } from '../cluster.ts';
+import type { Fragment } from '../fragment.ts';
+import type { SourceObject } from '../source.ts';
 import type { Candidate } from './candidates.ts';
 import { routeOwnersOf } from './definition.ts';
 import { merge, type Merged } from './merge.ts';
 import { routeOwnersByStatus } from './route-owners.ts';
 
-type Options = Pick<ClusterOptions, 'profileOf' | 'assumeServices'>;
+type Options = Pick<ClusterOptions, 'profileOf' | 'assumeServices' | 'coveredKinds'>;
 
 const PREVIEW = '"braid plan --cluster -f FILE" lists the routes.';
 
@@ -30,6 +32,18 @@ export const routingOf = (spec: CommonSpec): object => ({
   drainSeconds: undefined,
 });
 
+/** The keys of the fragments' objects, after those of the Gateways and ListenerSets that they attach to. */
+export function keysWithAncestors({ covered }: Cluster, fragments: Fragment[]): string[] {
+  const objects = fragments.flatMap(({ key }) => covered.get(key) ?? []);
+  return [
+    ...new Set([...objects.flatMap((object) => covered.ancestorsOf(object)), ...fragments.map(({ key }) => key)]),
+  ];
+}
+
+/** Puts an object of any kind in the cluster. */
+export const setAnyObject = (cluster: Cluster, key: string, object: SourceObject | undefined): string[] =>
+  nameInKey(key).apiKind ? cluster.setCoveredObject(key, object) : cluster.setObject(key, object);
+
 /** A copy of the cluster with the edited group, and with only that group's fragments and what they refer to. */
 function withEdit(cluster: Cluster, edited: Group, options: Options): Cluster {
   const { name } = edited.metadata;
@@ -40,11 +54,12 @@ function withEdit(cluster: Cluster, edited: Group, options: Options): Cluster {
     classes: groups.map(({ spec }) => spec.ingressClassName),
   });
   for (const group of groups) copy.setGroup(group.metadata.name, group);
-  for (const { key, ref, services } of cluster.fragmentsOf(name)) {
-    const { namespace } = ref;
+  const fragments = cluster.fragmentsOf(name);
+  for (const key of new Set(fragments.flatMap(({ services }) => services))) copy.setService(key, cluster.service(key));
+  for (const key of keysWithAncestors(cluster, fragments)) {
+    const { namespace } = nameInKey(key);
     if (!copy.namespace(namespace)) copy.setNamespace(namespace, cluster.namespace(namespace));
-    for (const service of services) if (!copy.service(service)) copy.setService(service, cluster.service(service));
-    copy.setObject(key, cluster.object(key));
+    setAnyObject(copy, key, cluster.findObject(key));
   }
   return copy;
 }

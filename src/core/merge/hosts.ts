@@ -55,7 +55,13 @@ export function judgeHosts(
 
   for (const [fragment, candidates] of [...byFragment].toSorted(([a], [b]) => olderFirst(a, b))) {
     const precedes = (holder: RouteClaim): boolean => {
-      const other = cluster.fragment(keyOf(holder));
+      const key = keyOf(holder);
+      const other =
+        cluster.fragment(key) ??
+        cluster.covered
+          .groups()
+          .find((each) => each.fragment(key))
+          ?.fragment(key);
       return other !== undefined && olderFirst(other, fragment) < 0;
     };
     const hasHost = (host: Host): boolean => fragmentsOn.get(host).some((other) => other !== fragment);

@@ -33,6 +33,7 @@ import { judgeHosts } from './hosts.ts';
 import { keepRoutes, type KeptFragment, type KeptRoutes } from './kept-routes.ts';
 import type { OwnersOf } from './route-owners.ts';
 import { select } from './selection.ts';
+import { byRank, survey } from './survey.ts';
 
 /**
  * The most routes that `status.leftOut` lists, which keeps the IngressGroup well inside the size limit of an object.
@@ -183,9 +184,11 @@ export function merge(cluster: Cluster, name: string, served: RouteOwners, facts
   const hostProblems = judgeHosts(cluster, groupIndex, byFragment, lastServed);
   const candidates = [...byFragment.values()].flat().toSorted(byAge);
 
-  const { usage, probes } = select(policy, candidates, { ownersOf, backends });
+  const { usage, probes } = profile.coverage
+    ? { usage: survey(policy, candidates), probes: [] }
+    : select(policy, candidates, { ownersOf, backends });
   const eligible = candidates.filter(({ leftOut, awaitsBackends }) => !leftOut && !awaitsBackends);
-  chooseAmongDuplicates(policy, eligible);
+  if (!profile.coverage) chooseAmongDuplicates(policy, eligible);
   const closures = closeGuardedPaths(policy, { candidates, fragments }, usage, ownersOf);
   const closing = closures.usage;
   const withClosures = new Usage(usage).take(closures.requests);
@@ -212,7 +215,9 @@ export function merge(cluster: Cluster, name: string, served: RouteOwners, facts
   return {
     definition: {
       group,
-      routes: [...chosen, ...closures.routes, ...probes, ...kept.routes].toSorted(compareRoutes),
+      routes: [...chosen, ...closures.routes, ...probes, ...kept.routes].toSorted(
+        profile.coverage ? byRank : compareRoutes,
+      ),
       published,
     },
     fragments: Array.from(byFragment, ([fragment, own]) =>

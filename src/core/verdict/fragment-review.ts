@@ -1,15 +1,15 @@
 // Reviews one fragment in one group: its own problems, its routes and guards, its hosts in DNS, its certificates and the quota.
 // A problem that the stored object already had only warns, so that an object can always be edited for another reason.
 import { dedupeProblems, type Findings, problemIdentity } from '../../group/problems.ts';
-import { RouteIndex } from '../../routing/route-index.ts';
 import { keyOf, type Route, type RouteClaim } from '../../routing/route.ts';
 import type { Cluster } from '../cluster.ts';
+import { derivedRoutesIn } from '../derived-routes.ts';
 import { hostConflicts, type HostReview, routeOnHost } from '../host-claims.ts';
 import { groupBeingDeleted } from '../messages.ts';
-import { onlyWarns, violationsOf } from '../policy.ts';
+import { canHold, newRouteIndex, onlyWarns } from '../policy.ts';
 import { reviewGuards } from './guards.ts';
 import { quotaProblems, type Write } from './quota.ts';
-import { type ReviewFinding, reviewRoutes } from './routes.ts';
+import { reachesFurther, type ReviewFinding, reviewRoutes } from './routes.ts';
 import { type Certificates, tlsConflicts } from './tls.ts';
 
 export interface FragmentReview extends Write {
@@ -35,14 +35,23 @@ export interface Verdict extends Findings {
   secrets?: string[];
 }
 
+/** Whether the fragment adds routes, all of which derive from routes that its namespace has. */
+function addsOnlyDerivedRoutes({ groupIndex, fragment, before }: Write): boolean {
+  if (!groupIndex.policy.profile.coverage) return false;
+  const storedKeys = new Set(before?.routes.map(({ key }) => key));
+  const added = fragment.routes.filter(({ key }) => !storedKeys.has(key));
+  const asDerived = derivedRoutesIn(groupIndex, before?.routes);
+  return added.length > 0 && added.every((route) => asDerived(route) !== undefined);
+}
+
 /** The problems that the source found in the fragment alone. */
-function ownFindings({ fragment, before }: Write): ReviewFinding[] {
+function ownFindings({ fragment, before }: Write, isDerived: boolean): ReviewFinding[] {
   const known = new Set(before?.problems.map(problemIdentity));
   const findings = fragment.problems.map((problem) => ({ problem, isNew: !known.has(problemIdentity(problem)) }));
   if (!fragment.excluded) return findings;
   const storedKeys = new Set(before?.routes.map(({ key }) => key));
   const addsRoute = !before || fragment.routes.some(({ key }) => !storedKeys.has(key));
-  return [{ problem: fragment.excluded, isNew: addsRoute }, ...findings];
+  return [{ problem: fragment.excluded, isNew: addsRoute && !isDerived }, ...findings];
 }
 
 function dnsFindings({ groupIndex, fragment, before }: Write, cluster: Cluster): ReviewFinding[] {
@@ -58,6 +67,7 @@ function dnsFindings({ groupIndex, fragment, before }: Write, cluster: Cluster):
 
 function claimOf(route: Route): RouteClaim {
   const { key, match, ports, namespace, name, resourceRequests, shareWith, solver, tls } = route;
+  const { apiKind, rank, addressKey, hostWideKeys, hidesWiderHosts, isCanary } = route;
   return {
     key,
     match,
@@ -68,13 +78,18 @@ function claimOf(route: Route): RouteClaim {
     ...(shareWith && { shareWith }),
     ...(solver && { solver }),
     ...(tls && { tls }),
+    ...(rank && { apiKind, rank, addressKey, hostWideKeys, hidesWiderHosts, isCanary }),
   };
 }
 
-function newClaims({ fragment, before }: Write): RouteClaim[] {
+function newClaims({ groupIndex: { policy }, fragment, before }: Write): RouteClaim[] {
+  // Under Warn, an admission-only group has no race to decide.
+  if (policy.profile.coverage && policy.group.spec.enforcement === 'Warn') return [];
   const storedRoutes = new Map(before?.routes.map((route) => [route.key, route]));
-  const isNewOrChanged = ({ key, resourceRequests, tls }: Route): boolean => {
+  const isNewOrChanged = (route: Route): boolean => {
+    const { key, resourceRequests, tls } = route;
     const stored = storedRoutes.get(key);
+    if (stored && route.rank && reachesFurther(route, stored)) return true;
     const bringsOtherSecret = tls !== undefined && tls.secret !== stored?.tls?.secret;
     return bringsOtherSecret || JSON.stringify(stored?.resourceRequests) !== JSON.stringify(resourceRequests);
   };
@@ -85,23 +100,21 @@ export function reviewFragment(cluster: Cluster, review: FragmentReview): Verdic
   const { policy, heldRoutes } = review.groupIndex;
   const { group } = policy;
   const groups = [...cluster.groupIndexes().values()];
-  // A claim that the group's policy does not allow holds nothing, just as such a stored route holds nothing.
-  const inFlight = new RouteIndex<RouteClaim>();
-  for (const claim of review.claims) {
-    if (violationsOf(policy, { ...claim, field: '' }).length === 0) inFlight.add(claim);
-  }
+  const inFlight = newRouteIndex(policy);
+  for (const claim of review.claims) if (canHold(policy, { ...claim, field: '' })) inFlight.add(claim);
+  const isDerived = addsOnlyDerivedRoutes(review);
 
   const routes = reviewRoutes(review, inFlight, groups);
   const guards = reviewGuards(review);
   const dns = dnsFindings(review, cluster);
   const tls = tlsConflicts({ ...review, group, stored: heldRoutes, inFlight });
   const findings: ReviewFinding[] = [
-    ...ownFindings(review),
+    ...ownFindings(review, isDerived),
     ...routes.findings,
     ...guards.findings,
     ...dns,
     ...tls.map(({ problem, holder }) => ({ problem, holder, isNew: true })),
-    ...quotaProblems(review).map((problem) => ({ problem, isNew: true })),
+    ...quotaProblems(review).map((problem) => ({ problem, isNew: !isDerived })),
   ];
 
   const refuses = ({ problem, isNew }: ReviewFinding): boolean => isNew && !onlyWarns(policy, problem.code);

@@ -131,7 +131,10 @@ function findingsOf(group: Group, { groups, profileOf }: GroupReview): GroupFind
   const profile = profileOf(group);
   const others = groups.filter(({ metadata }) => metadata.name !== group.metadata.name);
   return [
-    ...others.flatMap((other) => [...clashesBetween(group, other), ...profile.clashesWith(other)]),
+    ...others.flatMap((other) => [
+      ...((profile.coverage ?? profileOf(other).coverage) ? [] : clashesBetween(group, other)),
+      ...profile.clashesWith(other),
+    ]),
     ...reservationsOutsideHosts(group),
     ...misspeltPlaceholders(group),
     ...requirementFindings(group, profile),

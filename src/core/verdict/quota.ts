@@ -5,7 +5,7 @@ import { type Overrun, overrunsOf } from '../quota.ts';
 import type { GroupIndex } from '../group-index.ts';
 import { CLAIM_SECONDS } from '../messages.ts';
 import type { Problem } from '../../group/problems.ts';
-import { Usage } from '../usage.ts';
+import { quotaKeyOf, Usage } from '../usage.ts';
 import type { Fragment } from '../fragment.ts';
 
 /**
@@ -28,11 +28,11 @@ const idOf = ({ resource, amount, key }: ResourceRequest): string => `${resource
  * the stored Ingress had the same. `isClaimed()` with no resource asks about the quota of routes.
  */
 function atWorstCost(wants: RouteClaim[], had: RouteClaim[], isClaimed: (resource?: string) => boolean): RouteClaim[] {
-  const keys = new Set(had.map(({ key }) => key));
+  const keys = new Set(had.map(quotaKeyOf));
   const hadRequests = new Set(had.flatMap((route) => route.resourceRequests.map(idOf)));
   return wants.map((route) => ({
     ...route,
-    key: isClaimed() && !keys.has(route.key) ? `new ${route.key}` : route.key,
+    ...(isClaimed() && !keys.has(quotaKeyOf(route)) && { addressKey: `new ${quotaKeyOf(route)}` }),
     resourceRequests: route.resourceRequests.map((request) =>
       isClaimed(request.resource) && !hadRequests.has(idOf(request))
         ? { ...request, key: `new ${request.key}` }
@@ -92,7 +92,7 @@ export function quotaProblems(write: Write): Problem[] {
     return wants.some(({ key }) => !kept.has(key));
   }
   function describe(use: Overrun): Problem {
-    if (!use.resource) return quotaExceeded(policy, namespace, use, routesByFragment(namespace, write));
+    if (!use.resource) return quotaExceeded(policy, fragment.ref, use, routesByFragment(namespace, write));
     if (use.scope === 'namespace') return capacityExceeded(policy, namespace, use);
     return groupFull(policy, namespace, use, useByNamespace(use.resource, groupIndex));
   }

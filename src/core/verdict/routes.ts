@@ -1,10 +1,12 @@
 // The part of a verdict that checks each route of a fragment against the group's policy and other namespaces' routes.
+import { isDeepStrictEqual } from 'node:util';
 import { type Problem, withNotServedNote } from '../../group/problems.ts';
 import { portsContain } from '../../routing/listeners.ts';
 import { Meter } from '../../routing/meter.ts';
 import type { RouteIndex } from '../../routing/route-index.ts';
 import { type Route, type RouteClaim, isSameRoute, keyOf } from '../../routing/route.ts';
 import { ConflictFinder } from '../conflicts.ts';
+import { derivedRoutesIn, liesWithin } from '../derived-routes.ts';
 import type { GroupIndex } from '../group-index.ts';
 import { conflictProblem, duplicate, hostInOtherGroup, tooCostly } from '../messages.ts';
 import { onlyWarns, violationsOf } from '../policy.ts';
@@ -29,7 +31,8 @@ export interface ReviewFinding {
 function warningsOn(route: Route, own: GroupIndex, groups: readonly GroupIndex[], finder: ConflictFinder): Problem[] {
   const { host } = route.match;
   const overlap = route.solver ? undefined : finder.overlap(route);
-  const sameMatch = finder.duplicate(route);
+  const duplicated = route.isCanary ? undefined : finder.duplicate(route);
+  const sameMatch = duplicated?.isCanary ? undefined : duplicated;
   // While a fragment moves between groups, the route that the other group has on the host is this very one.
   const isMovingFrom = (other: GroupIndex): boolean => other.counted(route.namespace, keyOf(route)).length > 0;
   const otherGroup = groups.find((other) => other !== own && other.heldRoutes.hasHost(host) && !isMovingFrom(other));
@@ -53,6 +56,12 @@ function withOthersInside(finder: ConflictFinder, route: Route, conflict: Confli
   return { ...conflict, others: namespaces.slice(1) };
 }
 
+/** Whether the route can meet a holder that its stored version could not: on a further listener, or by ranking otherwise. */
+export const reachesFurther = (route: Route, stored: Route): boolean =>
+  route.rank
+    ? !liesWithin(route, stored) || !isDeepStrictEqual(route.rank, stored.rank)
+    : !portsContain(stored.ports, route.ports);
+
 /** `inFlight` has the routes that other reviews have admitted. `groups` are all the groups of the install. */
 export function reviewRoutes(
   { groupIndex, fragment, before }: Write,
@@ -69,23 +78,26 @@ export function reviewRoutes(
   const amongInFlight = new ConflictFinder(policy, inFlight, { meter, serves });
   const forWarnings = new ConflictFinder(policy, heldRoutes, { meter: new Meter(MAX_COST_OF_WARNINGS), serves });
 
+  const asDerived = derivedRoutesIn(groupIndex, before?.routes);
+
   const findings: ReviewFinding[] = [];
   const warnings: Problem[] = [];
   for (const route of fragment.routes) {
     const stored = storedRoutes.get(route.key);
     const violations = violationsOf(policy, route);
-    findings.push(...violations.map((problem) => ({ problem, isNew: !stored })));
+    const isNew = !stored || reachesFurther(route, stored);
+    const isHarmlessTo = isNew ? asDerived(route) : undefined;
+    findings.push(...violations.map((problem) => ({ problem, isNew: !stored && !isHarmlessTo })));
 
-    // A route that comes to a further listener can meet a new holder there, so it counts as new.
-    const isNew = !stored || !portsContain(stored.ports, route.ports);
     const wasSpent = meter.spent;
-    const withHeld = (isNew ? amongHeld : forWarnings).conflict(route);
-    const conflict = withHeld ?? (isNew ? amongInFlight.conflict(route) : undefined);
+    const isHarmed = (holder: RouteClaim): boolean => !isHarmlessTo?.(holder);
+    const withHeld = (isNew ? amongHeld : forWarnings).conflict(route, isHarmed);
+    const conflict = withHeld ?? (isNew ? amongInFlight.conflict(route, isHarmed) : undefined);
     if (meter.spent && !wasSpent) findings.push({ problem: tooCostly(policy.group, route), isNew: true });
     if (conflict) {
       const found = conflictProblem(policy.group, route, withOthersInside(forWarnings, route, conflict), !withHeld);
       // Under `enforcement: Warn` a route with any other conflict is served, so this warning must say that it is not.
-      const isUnserved = isNew && onlyWarns(policy, found.code) && isSameRoute(conflict.holder, route);
+      const isUnserved = isNew && !route.rank && onlyWarns(policy, found.code) && isSameRoute(conflict.holder, route);
       const holder = isNew ? withHeld?.holder : undefined;
       findings.push({ problem: isUnserved ? withNotServedNote(found) : found, isNew, holder });
     } else if (isNew && violations.length === 0) {

@@ -21,6 +21,9 @@ export interface Review<T extends SourceObject = SourceObject> {
   certificates?: Certificates;
 }
 
+/** The verdict on an object that is not this install's. */
+export const NOT_JUDGED: Verdict = { allowed: true, problems: [], warnings: [], claim: [], holders: [] };
+
 /** An object with no group is refused, unless it is an update of one that had none either, and asks for nothing new. */
 function verdictWithoutGroup(cluster: Cluster, { object, stored }: Review, problem: Problem): Verdict {
   const { source } = cluster;
@@ -50,7 +53,7 @@ export function verdict<T extends SourceObject>(cluster: Cluster<T>, review: Rev
   const { source } = cluster;
   const { object, stored, claims = [], certificates = new Map<string, string>() } = review;
   const membership = source.membership(cluster, object, stored);
-  if (!membership) return { allowed: true, problems: [], warnings: [], claim: [], holders: [] };
+  if (!membership) return NOT_JUDGED;
   const { groupIndex } = membership;
   if (!groupIndex) return verdictWithoutGroup(cluster, review, membership.problem);
 

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { cachedServiceAnnotations } from '../../annotations/cached-service.ts';
 import { CLASS_ANNOTATION } from '../../annotations/keys.ts';
 import { splitKey } from '../../annotations/misspelt-keys.ts';
+import type { OtherClasses } from '../../core/source.ts';
 import { OUTPUT_LABEL, PROBLEM_ANNOTATION, STATE_ANNOTATION } from '../../group/keys.ts';
 import { type Ingress, ingressSchema } from '../../kube/ingress.ts';
 import { fullServiceSchema } from '../../kube/objects.ts';
@@ -37,14 +38,15 @@ function withoutOtherToolsKeys(ingress: Ingress): Ingress {
   return { ...ingress, metadata: { ...ingress.metadata, annotations: Object.fromEntries(kept) } };
 }
 
-/** Keeps the routes only of an Ingress that can be a fragment. `shadowClasses` is read anew for each object. */
-export const cachedIngressSchema = (classes: readonly string[], shadowClasses: ReadonlySet<string>) =>
+/** Keeps the routes only of an Ingress that can be a fragment. `others` is read anew for each object. */
+export const cachedIngressSchema = (classes: readonly string[], others: OtherClasses) =>
   z.preprocess((object) => {
     const head = headSchema.safeParse(object).data;
     if (!head) return object;
     const className = classOf(head) ?? '';
-    const canBeShadowed = shadowClasses.has(className) && !(OUTPUT_LABEL in head.metadata.labels);
-    return classes.includes(className) || canBeShadowed ? object : stubOf(head);
+    const canBeShadowed = others.shadowed.has(className) && !(OUTPUT_LABEL in head.metadata.labels);
+    const isCovered = [className, head.spec.ingressClassName ?? ''].some((name) => others.covered.has(name));
+    return classes.includes(className) || canBeShadowed || isCovered ? object : stubOf(head);
   }, ingressSchema.transform(withoutOtherToolsKeys));
 
 /** A Service, with only those annotations that can affect a route to it. */

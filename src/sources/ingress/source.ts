@@ -13,6 +13,8 @@ import { fingerprintOf, stateOf } from './state.ts';
 import { addressesOf, showsProblem, statusWrite } from './status.ts';
 import { writtenRoutes } from './written-routes.ts';
 
+export { coveredIngresses } from './covered.ts';
+
 const matchesOf = (ingress: Ingress): string[] => [
   ...writtenRoutes(ingress, 'exact', { problems: [], warnings: [] }).map(({ match }) => matchKey(match)),
   ...(ingress.spec.defaultBackend ? ['defaultBackend'] : []),

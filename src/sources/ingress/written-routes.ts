@@ -56,7 +56,7 @@ export function readPath(text: string, pathType: string | undefined, plain: Prof
 const encloses = (text: string, open: string, close: string): boolean =>
   text.includes(open) && text.indexOf(open) < text.lastIndexOf(close);
 
-const looksLikeRegex = (text: string): boolean =>
+export const looksLikeRegex = (text: string): boolean =>
   encloses(text, '(', ')') || encloses(text, '[', ']') || /\.[*+]|\$$|\\/.test(text.replaceAll('/.*/', '/'));
 
 export function whyNeverMatched(text: string, pathType: string | undefined): string | undefined {

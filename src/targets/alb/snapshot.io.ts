@@ -67,7 +67,8 @@ export async function openAlb({ metadata, status }: Group): Promise<OrUnread<Alb
   const { identity, region, holder, loadBalancer } = status.aws;
   const aws = createAccountClients({ ...CLIENT_CONFIG, region })(log);
   const own = await readIdentity(aws);
-  if (!own.identity) return { unread: `you have no working AWS credentials (${own.identityError})` };
+  if (!own.identity)
+    return { unread: `you have no working AWS credentials, as from AWS_PROFILE (${own.identityError})` };
   if (accountOf(own.identity) !== accountOf(identity)) {
     return {
       unread: `it is in AWS account ${accountOf(identity)}, and your credentials are for ${accountOf(own.identity)}`,

@@ -1,7 +1,7 @@
 // Watches the Warning Events on one merged Ingress.
 import type { Logger } from 'pino';
 import type { Client } from '../../kube/client.ts';
-import { hasStatus } from '../../kube/errors.ts';
+import { hasStatus, messageOf } from '../../kube/errors.ts';
 import { EVENTS } from '../../kube/resources.ts';
 import { WatchCache } from '../../kube/watch-cache.ts';
 import { eventSchema, type WarningEvent } from './controller-warnings.ts';
@@ -29,8 +29,17 @@ export class WarningWatch {
     options.signal.addEventListener('abort', () => this.stop());
   }
 
-  /** Gives the Events on the Ingress that has this uid, or none if Braid may not read them. */
+  /** Gives the Events on the Ingress that has this uid. They only inform, so a failure to read them gives none. */
   async read(uid: string): Promise<WarningEvent[]> {
+    const { log, signal, namespace } = this.#options;
+    return this.#read(uid).catch((error: unknown) => {
+      signal.throwIfAborted();
+      log.warn({ namespace, error: messageOf(error) }, 'cannot read the Events of a merged Ingress');
+      return [];
+    });
+  }
+
+  async #read(uid: string): Promise<WarningEvent[]> {
     const { client, log, signal, namespace, changed } = this.#options;
     if (this.#watch?.uid === uid) return this.#watch.cache.values();
     this.stop();

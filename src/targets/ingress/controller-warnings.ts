@@ -39,11 +39,9 @@ export function reportControllerWarnings(report: Report, where: string, events: 
   report.recheckIn(Math.min(RECENT_MS, oldest.seenAt + RECENT_MS - now));
   const distinct = new Map(recent.map(({ reason, message }) => [`${reason} ${message}`, { reason, message }]));
   // Sorted by text, so that a repeat of an Event does not change the status.
-  report.outcome.controllerWarnings = [...distinct]
-    .slice(0, MAX_LISTED)
-    .toSorted(([a], [b]) => compareText(a, b))
-    .map(([, warning]) => warning);
-  const failure = recent.find(({ reason }) => FAILED_SYNC.has(reason));
+  const warnings = [...distinct].toSorted(([a], [b]) => compareText(a, b)).map(([, warning]) => warning);
+  report.outcome.controllerWarnings = warnings.slice(0, MAX_LISTED);
+  const failure = warnings.find(({ reason }) => FAILED_SYNC.has(reason));
   if (failure)
     report.notReady(
       'ControllerFailed',

@@ -118,9 +118,12 @@ export class Dependents {
     const mustShut = (route: Route, { key }: Backend) =>
       needs.withLogin?.has(key) || closed.has(key) || closed.has(routeId(route));
     const shut = routes.flatMap((route) => backendsOf(route).filter((backend) => mustShut(route, backend)));
+    const isClosedGuard = ({ isClosure, isGuarded, action }: Route) =>
+      isClosure ?? (isGuarded && action.kind !== 'forward');
     this.#retention = {
       ms: retentionMsOf(definition.group),
       except: new Set(shut.map((backend) => bridgeName(scope, backend))),
+      exceptNamespaces: new Set(routes.filter(isClosedGuard).map(({ namespace }) => namespace)),
     };
     return { routes, needs, tls, external, closed };
   }

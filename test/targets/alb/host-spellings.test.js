@@ -58,6 +58,14 @@ t.test('a request that a guard or a block turns away is not forwarded in another
   t.ok(refused > 0, `${refused} refused requests`);
 });
 
+t.test('a guard that takes every spelling lets no request past a stricter one', async (t) => {
+  const secret = route('a.x.com', '/secret', 'web', { allowedCidrs: ['10.9.0.0/16'], isGuarded: true });
+  const routes = [secret, route('a.x.com', '/', 'web', OFFICE), route('*.x.com', '/foo', 'other')];
+  const balancer = compiledBalancer(definitionOf(groupWith({}), routes));
+  const request = { host: 'a.x.com:80', path: '/secret', sourceIp: INSIDER };
+  t.notOk(ALL_READINGS.some((readings) => evaluate(balancer, request, readings).type === 'forward'));
+});
+
 t.test('a guard keeps its rules unless a wider host follows, and then needs more only on a shared ALB', async (t) => {
   const guard = route('a.x.com', '/admin', 'web', OFFICE);
   const compiled = (routes, shared) => compiledBalancer(definitionOf(groupWith({}, shared), routes));

@@ -54,7 +54,8 @@ const called = new Set(
 t.ok(called.size > 30, `the source makes ${called.size} kinds of call`);
 t.strictSame(
   [...called].filter((action) => !grantedActions.has(action)),
-  [],
+  // The operator grants this for each role, since whoever writes a group can use every role that Braid may assume.
+  ['sts:AssumeRole'],
   'the policy covers every one',
 );
 t.strictSame(

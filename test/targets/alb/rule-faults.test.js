@@ -116,7 +116,8 @@ for (const { name, to, guard, served } of [
     await bench.settle(routes);
     t.equal(bench.account.writes, writes, 'a restart writes nothing');
     t.same(others, new Set(['b/web', 'b/api']));
-    bench.limitTo(5);
+    // On a shared ALB, a guard that a wildcard follows takes one more rule, for other spellings of its host.
+    bench.limitTo(6);
     const admin = watch(bench, [ADMIN]);
     t.same((await bench.settle(routes)).problems, []);
     t.same([bench.answer(ADMIN), bench.answer(A), admin.has('a/web')], [served, 'a/web', false]);
@@ -145,19 +146,32 @@ test('a namespace that waits for room does not get the rule that another is repl
   t.equal(bench.answer({ ...B, path: '/new' }), 'b/web');
 });
 
-test("guards that change together on a full ALB never open, and never close another's route", async (t, bench) => {
+test("guards that change together on a full ALB never open, and never close another's route", async (t, bench, kind) => {
   const routes = (name) => [
     a('/', 'web'),
     routeOf('b', '*.x.com', '/', 'web', { ports: [443] }),
     ...['1', '2', '3'].map((value) => a('/', 'api', { conditions: [header(name, value)], auth: JWT })),
   ];
   await bench.settle(routes('v'));
-  bench.limitTo(6);
+  // On a shared ALB, each guard takes one more rule, for other spellings of its host.
+  bench.limitTo(kind === 'shared' ? 9 : 6);
   const crossed = ['1', '2', '3'].flatMap((v) => ['1', '2', '3'].map((w) => ({ ...A, headers: { v, w } })));
   const seen = watch(bench, [...crossed, B]);
   t.same((await bench.settle(routes('w'))).problems, []);
   t.same([...seen].filter((answer) => answer !== 503).toSorted(), ['b/web', 'login a/api']);
   t.same([bench.answer(A), bench.answer(B)], ['a/web', 'b/web']);
+});
+
+test('a route that is closed for a guard with no room stays closed, and is not written again', async (t, bench) => {
+  const guards = ['1', '2', '3', '4', '5'].map((value) =>
+    a('/', 'api', { conditions: [header('w', value)], auth: JWT }),
+  );
+  const routes = [a('/', 'web'), ...guards];
+  bench.limitTo(3);
+  await bench.settle(routes);
+  const { writes } = bench.account;
+  await bench.pass(routes);
+  t.equal(bench.account.writes, writes);
 });
 
 t.test('one free rule takes several changes, each of overlapping routes, with no request astray', async (t) => {

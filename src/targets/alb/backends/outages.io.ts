@@ -16,6 +16,7 @@ interface Options extends Pick<Context, 'signal' | 'log'> {
   health: TargetHealthCache;
   /** Whether a rule forwards to the target group, it should have targets, and no outage of it is known yet. */
   shouldBeHealthy: (name: string) => boolean;
+  /** Called once for an outage. Reporting it, and noticing its end, is left to the caller. */
   onOutage: (name: string) => void;
   pauseMs?: number;
 }

@@ -34,7 +34,7 @@ export class TargetSync {
   readonly #health: TargetHealthCache;
   readonly #awaitsGate: AwaitsGate;
   /** Called when the endpoints of an attached target group have changed, and its targets have followed. */
-  readonly #onNewTargets: (name: string) => void;
+  readonly #onTargetsChanged: (name: string) => void;
   readonly #tracked = new Map<string, Tracked>();
   /** A reconcile and an endpoint change may come at once. They take turns, a target group at a time. */
   readonly #queue = new PQueue({ concurrency: 1 });
@@ -49,9 +49,9 @@ export class TargetSync {
     context: Context,
     health: TargetHealthCache,
     awaitsGate: AwaitsGate = () => false,
-    onNewTargets: (name: string) => void = () => {},
+    onTargetsChanged: (name: string) => void = () => {},
   ) {
-    this.#onNewTargets = onNewTargets;
+    this.#onTargetsChanged = onTargetsChanged;
     this.#context = context;
     this.#health = health;
     this.#awaitsGate = awaitsGate;
@@ -218,7 +218,7 @@ export class TargetSync {
       // AWS refuses a rule whose target group brings more targets than fit, so near the quota it is filled afterwards.
       const grow = attached || !(this.isFull || this.desiredCount > this.limit);
       await registration.align(keys, { shrinkOnly, grow, maxTargets: tracked.fillsLater ? 0 : Infinity });
-      if (attached && syncedKeys && keys.length > 0) this.#onNewTargets(name);
+      if (attached && syncedKeys && keys.length > 0) this.#onTargetsChanged(name);
       if (attached && isAlbFull(registration)) this.#quota.isFull = true;
       else if (attached === tracked.attached) tracked.syncedKeys = keys;
     });

@@ -31,15 +31,19 @@ function inEverySpelling(guard: DesiredRule, isShared: boolean): DesiredRule[] {
 export function withGuardsInEverySpelling(rules: DesiredRule[], { isShared }: { isShared: boolean }): DesiredRule[] {
   const later: DesiredRule[] = [];
   const laterWide: DesiredRule[] = [];
+  /** The later guards that forward, and now take every spelling. An earlier guard of their host must then do so too. */
+  const respelt: DesiredRule[] = [];
   const reversed: DesiredRule[] = [];
   for (const rule of rules.toReversed()) {
     const { isGuard, host, match } = rule;
     const bypasses = (other: DesiredRule): boolean =>
       other.host !== host && hostsOverlap(other.host, host) && pathsOverlap(other.match.path, match.path);
-    const isAtRisk = isGuard && host !== '' && (isWildcard(host) ? later : laterWide).some(bypasses);
+    const isOutspelt = () => respelt.some((other) => other.host === host && pathsOverlap(other.match.path, match.path));
+    const isAtRisk = isGuard && host !== '' && ((isWildcard(host) ? later : laterWide).some(bypasses) || isOutspelt());
     reversed.push(...(isAtRisk ? inEverySpelling(rule, isShared).toReversed() : [rule]));
     if (rule.action.kind !== 'forward') continue;
     later.push(rule);
+    if (isAtRisk && !isShared) respelt.push(rule);
     if (isWide(rule)) laterWide.push(rule);
   }
   return reversed.toReversed();

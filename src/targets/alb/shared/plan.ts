@@ -162,8 +162,15 @@ export function planSharedRules(view: ListenerView, desired: DesiredSharedRule[]
   const { priorities, moves } = planPriorities(ranked, live, gaps.bypasses);
   if (moves.length > 0) return moves;
   const rankedSteps = ranked.flatMap((state, index) => ruleSteps(scope, state, priorities[index]));
+  // A rule that answers 503 may do so for lack of a guard, which AWS may refuse again. So it opens after the other writes.
+  const closed = new Set(live.filter(({ action }) => alike(action, UNAVAILABLE)).map(({ arn }) => arn));
+  const reopened = new Set(
+    rankedSteps.flatMap((step) => (step.kind === 'modifyRule' && closed.has(step.arn) ? step.arn : [])),
+  );
+  const isReopening = (step: RuleStep): boolean => 'arn' in step && reopened.has(step.arn);
   return [
-    ...rankedSteps,
+    ...rankedSteps.filter((step) => !isReopening(step)),
+    ...rankedSteps.filter(isReopening),
     ...closeExposedReleased(view, states, gaps.missingGuards),
     // These moves take free priorities, so they wait until the ranked rules have theirs.
     ...(rankedSteps.length === 0 ? moveReleasedBehindGuards(view, states) : []),

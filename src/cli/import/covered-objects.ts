@@ -1,0 +1,30 @@
+// Reads what `braid import --admission-only` needs, from files or from the cluster.
+import { z } from 'zod';
+import { ingressSchema } from '../../kube/ingress.ts';
+import { namespaceSchema } from '../../kube/objects.ts';
+import { INGRESS_CLASSES, INGRESSES, NAMESPACES } from '../../kube/resources.ts';
+import { gatewayObjectsOf, withClass } from '../admit.ts';
+import { InputError } from '../input/error.ts';
+import { readManifests } from '../input/manifests.ts';
+import { type ClusterSession, readGatewayObjects } from '../live.ts';
+
+const classSchema = z.object({ metadata: z.object({ name: z.string() }), spec: z.object({ controller: z.string() }) });
+
+export async function coveredInFiles(paths: string[], namespace: string) {
+  const manifests = await readManifests(paths, namespace);
+  const { namespaces, controllers, defaultClass } = manifests;
+  const ingresses = manifests.ingresses.map(({ ingress }) => withClass(ingress, defaultClass));
+  return { namespaces, controllers, ingresses, gatewayObjects: gatewayObjectsOf(manifests) };
+}
+
+export async function coveredInCluster(session: ClusterSession) {
+  const [namespaces = [], classes = [], ingresses, gatewayObjects] = await Promise.all([
+    session.list(NAMESPACES, namespaceSchema),
+    session.list(INGRESS_CLASSES, classSchema),
+    session.list(INGRESSES, ingressSchema),
+    readGatewayObjects(session),
+  ]);
+  if (!ingresses) throw new InputError('cannot list Ingresses in all namespaces');
+  const controllers = new Map(classes.map(({ metadata, spec }) => [metadata.name, spec.controller]));
+  return { namespaces, controllers, ingresses, gatewayObjects };
+}

@@ -1,0 +1,69 @@
+// One client creates objects back to back, in alternating blocks: fragments that Braid serves, and Ingresses and HTTPRoutes
+// that admission-only groups cover. Each of the three groups has 1,000 objects stored.
+import { eventually } from '../rig/eventually.js';
+import { gateway, httpRoute, installGatewayApi } from '../rig/gateway-api.js';
+import { admissionOnlyGroup } from '../rig/objects.js';
+import { ratioRow, stream } from './creates.js';
+import { median } from './figures.js';
+import { ONE_GROUP } from './layouts.js';
+import { onStage } from './stage.js';
+
+const STORED = 1000;
+const ROUNDS = 4;
+const BLOCK_MS = 2000;
+
+/** Each kind has hosts of its own. */
+function named(kind, at) {
+  const name = `${kind}-${at}`;
+  const object = JSON.parse(JSON.stringify(ONE_GROUP.added(at, kind)).replaceAll(`new-${at}`, name));
+  return kind === 'route' ? httpRoute(`${object.metadata.namespace}/${name}`, [`${name}.example.com`], ['/']) : object;
+}
+
+const LAYOUT = {
+  base: () => [
+    ...ONE_GROUP.base(),
+    admissionOnlyGroup(
+      'denying',
+      { ingressClassNames: ['deny'], gateways: [{ namespace: 'edge', name: 'public' }] },
+      { dialect: 'nginx' },
+    ),
+    admissionOnlyGroup('warning', { ingressClassNames: ['warn'] }, { dialect: 'nginx', enforcement: 'Warn' }),
+  ],
+  stored: (at) => [named(['braid', 'warn', at % 2 ? 'deny' : 'route'][at % 3], STORED * 100 + at)],
+};
+
+export async function admissionOnly({ progress }) {
+  return onStage({ layout: LAYOUT }, async (stage) => {
+    const { api, replicas } = stage.rig;
+    await installGatewayApi(stage.rig);
+    await stage.rig.apply(gateway('edge/public'));
+    // The controller takes the webhook's address from the first of the install's webhooks, which the stage has pointed at the replica.
+    const configuration = () =>
+      api('GET', '/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/braid.admission-only');
+    await eventually(async () => JSON.stringify(await configuration()).split(`:${replicas[0].port}/`).length === 4);
+    progress('Storing the objects');
+    await stage.fillTo(3 * STORED);
+    progress('Timing creates');
+    const times = { braid: [], deny: [], route: [], warn: [] };
+    // The first round only lets the compiler see the work.
+    for (let round = -1; round < ROUNDS; round++) {
+      for (const [kind, all] of Object.entries(times)) {
+        const block = await stream(stage, (at) => named(kind, at), BLOCK_MS);
+        if (round >= 0) all.push(...block);
+        await stage.settle();
+      }
+    }
+    const row = (what, kind) =>
+      ratioRow(
+        `An admission-only create of ${what}, against a served one: p50`,
+        median(times[kind]),
+        median(times.braid),
+        1,
+      );
+    return [
+      row('an Ingress under Deny', 'deny'),
+      row('an HTTPRoute under Deny', 'route'),
+      row('an Ingress under Warn', 'warn'),
+    ];
+  });
+}
