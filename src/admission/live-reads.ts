@@ -19,10 +19,10 @@ export type Read = (signal: AbortSignal) => Promise<void>;
  */
 export function liveReads(
   { cluster, caches }: { cluster: Cluster; caches: ClusterCaches },
-  ingress: SourceObject,
+  object: SourceObject,
   { group, allowed, shadowed, problems, warnings, holders }: Verdict,
 ): Read[] {
-  const { namespace } = ingress.metadata;
+  const { namespace } = object.metadata;
   const reads: Read[] = [];
   if (shadowed || (allowed && group === undefined) || !isDnsLabel(namespace)) return reads;
   const isCovered = cluster.groupIndexes().get(group ?? '')?.policy.profile.coverage !== undefined;
@@ -52,7 +52,7 @@ export function liveReads(
   }
   if (isCovered) return reads;
   if (!allowed || warnings.some(({ code }) => code === 'MissingService')) {
-    const missing = cluster.source.serviceNames(ingress).filter((name) => !cluster.service(`${namespace}/${name}`));
+    const missing = cluster.source.serviceNames(object).filter((name) => !cluster.service(`${namespace}/${name}`));
     for (const name of missing.slice(0, MAX_READS_PER_KIND)) {
       reads.push((signal) => caches.services.refresh({ namespace, name }, signal));
     }

@@ -72,7 +72,7 @@ export function createReviewer({ cluster, now = () => performance.now(), ...opti
     return !failed;
   }
 
-  /** Judges the change against the stored Ingresses only, and leaves out the ledger's claims. */
+  /** Judges the change against the stored objects only, and leaves out the ledger's claims. */
   async function judgeStored(change: ChangeUnderReview): Promise<Verdict> {
     const cached = change.verdictOn(change);
     const reads = [
@@ -117,10 +117,10 @@ export function createReviewer({ cluster, now = () => performance.now(), ...opti
       const { group } = withoutClaims;
       if (!withoutClaims.allowed || group === undefined || withoutClaims.claim.length === 0) return withoutClaims;
       const result = await judgeAndClaim(change, group, deadline);
-      // The Ingress now belongs to another group, so the claim went to the wrong ledger.
+      // The object now belongs to another group, so the claim went to the wrong ledger.
       if (result.group !== group) continue;
       if (result.allowed || isLastTry) return result;
-      // A claim refuses the change. Once that claim settles, either its Ingress is stored and the refusal can name it,
+      // A claim refuses the change. Once that claim settles, either its object is stored and the refusal can name it,
       // or its write has failed and the route is free.
       const haveClaimsSettled = ledgers.of(group).settledCheck();
       await catchUp(certificateReads(client, change.certificates, result));

@@ -94,10 +94,7 @@ function admitOne(
 }
 
 /** The files' Ingresses and Gateway routes, in the order of the input. */
-function writtenObjects(
-  { ingresses, gatewayObjects = [] }: Manifests,
-  defaultClass: string | undefined,
-): Written[] {
+function writtenObjects({ ingresses, gatewayObjects = [] }: Manifests, defaultClass: string | undefined): Written[] {
   const all = [
     ...gatewayObjects.flatMap((each) =>
       isGatewayRoute(each.object) ? { ...each, object: each.object, at: each.afterIngresses } : [],

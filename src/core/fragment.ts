@@ -43,6 +43,8 @@ export interface Fragment extends Findings {
   routes: Route[];
   /** The routes whose match the target cannot express, each with the reason. */
   inexpressible: readonly { route: DraftRoute; problem: Problem }[];
+  /** Set if the object has more routes than Braid reads. No update of it can be judged, so `problems` always refuse. */
+  isTruncated?: true;
   /** What the object asks of DNS, beyond the hosts of its routes. */
   dns?: DnsClaims;
   /** Set if the group does not select the namespace, or no longer has the name by which the fragment joined it. */

@@ -10,7 +10,14 @@ import { isCatchAll, literalPrefixOf, pathContains, pathsOverlap, prefixPath } f
 import { compareMatches } from '../routing/precedence.ts';
 import { describeObject, kindOf, type Route, type RouteClaim } from '../routing/route.ts';
 import type { Reservation, ReservationEntry } from './reservations.ts';
-import { canLoseTo, clashOverWholeHost, type Conflict, hideEachOther, overtakes, withholdsConsent } from './sharing.ts';
+import {
+  canLoseTo,
+  clashOverWholeHost,
+  type Conflict,
+  oneHidesTheOther,
+  overtakes,
+  withholdsConsent,
+} from './sharing.ts';
 
 /** A route, and where its Ingress asks for it. */
 export type RequestedRoute = Omit<RouteClaim, 'resourceRequests'> & Pick<Route, 'field' | 'hostField'>;
@@ -45,7 +52,7 @@ function displaces(route: RequestedRoute, { match }: RouteClaim): boolean {
 function relation(route: RequestedRoute, holder: RouteClaim): { how: string; choose: string } {
   const mine = route.match.path;
   const theirs = holder.match.path;
-  if (hideEachOther(route, holder) && !pathsOverlap(mine, theirs)) {
+  if (oneHidesTheOther(route, holder) && !pathsOverlap(mine, theirs)) {
     const how = `cannot be served beside ${describeRoute(holder)} (a request for a host never falls through to a wildcard)`;
     return { how, choose: 'Choose another host' };
   }

@@ -64,8 +64,8 @@ export const clashOverWholeHost = (a: ComparedRoute, b: ComparedRoute, meter?: M
   a.match.host === b.match.host &&
   !(sharesWith(a, b.namespace, meter) && sharesWith(b, a.namespace, meter));
 
-/** Whether one route's host takes all its requests from the other's wildcard host, whatever the paths. */
-export const hideEachOther = (a: ComparedRoute, b: ComparedRoute): boolean =>
+/** For two routes whose hosts overlap: whether the narrower host takes all its requests from the wider, whatever the paths. */
+export const oneHidesTheOther = (a: ComparedRoute, b: ComparedRoute): boolean =>
   (a.hidesWiderHosts ?? b.hidesWiderHosts) === true && a.match.host !== b.match.host;
 
 /** Whether two routes conflict even under different reservations, which rely on the more specific route winning. */
@@ -100,7 +100,7 @@ export function conflictCodeOf(
   if (a.key === b.key) return 'RouteTaken';
   if (!withholdsConsent(a, b, options) && !withholdsConsent(b, a, options)) return undefined;
   const isHostless = x.host === '' || y.host === '';
-  if (!matchesOverlap(x, y, options.meter) && (isHostless || !hideEachOther(a, b))) return undefined;
+  if (!matchesOverlap(x, y, options.meter) && (isHostless || !oneHidesTheOther(a, b))) return undefined;
   if (sharing === 'Route') return 'Overlap';
   // A rule with no host holds no host, so it is no obstacle to those that name one, as long as it comes after them.
   const isHarmless = isHostless && !areNested(a, b) && !overtakes(a, b, options) && !overtakes(b, a, options);

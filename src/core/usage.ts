@@ -66,8 +66,9 @@ export class Usage {
     return new Set([...(this.#base?.namespaces() ?? []), ...this.#namespaces]);
   }
 
-  /** Whether the namespace has a route on this host, challenges aside. */
+  /** Whether the namespace has a route on this host, apart from challenges, and from canaries, which serve nothing alone. */
   serves(namespace: string, host: string): boolean {
+    if (this.#get(`canaries ${namespace} ${host}`) > 0) return this.#get(`primaries ${namespace} ${host}`) > 0;
     return this.#get(`plain ${namespace} ${host}`) > 0;
   }
 
@@ -91,6 +92,8 @@ export class Usage {
       this.#increase(`routes ${namespace}`, this.#quotaUseOn(namespaceAndHost) - before);
       this.#namespaces[this.routes(namespace) > 0 ? 'add' : 'delete'](namespace);
     }
+    if (route.rank && !solver)
+      this.#increase(counterName(route.isCanary ? 'canaries' : 'primaries', namespace, match.host), by);
     this.#countRequests(namespace, resourceRequests, by);
   }
 

@@ -6,6 +6,7 @@ import type { Lister } from '../core/source.ts';
 import { NAMESPACE_GLOB } from '../group/group.ts';
 import { SHARE_WITH } from '../group/keys.ts';
 import { type Problem, problem, quote } from '../group/problems.ts';
+import { digest } from '../routing/digest.ts';
 import { type Host, hostRank } from '../routing/host.ts';
 import { type Match, matchKey } from '../routing/match.ts';
 import { literalPrefixOf, type Path } from '../routing/path.ts';
@@ -15,6 +16,8 @@ import { type Backend, keyOf, kindOf, type ObjectName, type Route } from '../rou
 
 /** An HTTPRoute can have 16 hosts with 128 matches each. */
 const MAX_FOREIGN_ROUTES = 4096;
+const MAX_PATH_LENGTH = 1024;
+const MAX_VALUE_LENGTH = 128;
 const MAX_SHARED_WITH = 256;
 const NO_REQUESTS: Route['resourceRequests'] = [];
 
@@ -49,7 +52,8 @@ export const asWritten = (host: Host): string => host.replace(/^\*\*/, '*');
 export function standardRank({ host, path }: Pick<Match, 'host' | 'path'>, tieBreakers: number[] = []): Rank {
   const by = 'host, and then path';
   const ofHost = [hostRank(host), -asWritten(host).length];
-  if (path.regex !== undefined) return { by, first: [...ofHost, -1], last: [...ofHost, 2] };
+  if (path.regex !== undefined)
+    return { by, first: [...ofHost, -Number.MAX_SAFE_INTEGER], last: [...ofHost, Number.MAX_SAFE_INTEGER] };
   return { by, first: [...ofHost, Number(path.kind !== 'exact'), -literalPrefixOf(path).length, ...tieBreakers] };
 }
 
@@ -71,9 +75,29 @@ export const foreignBackend = (namespace: string, service: string, port: number 
   settings: DEFAULT_BACKEND_SETTINGS,
 });
 
-/** Whether the route can match nothing but ACME HTTP-01 challenges for one host. */
-const isChallengeOnly = ({ host, path }: Match): boolean =>
-  hostRank(host) === 0 && literalPrefixOf(path).startsWith('/.well-known/acme-challenge/');
+/** Whether the route is written as one token of an ACME HTTP-01 challenge, as cert-manager writes it. */
+const isChallenge = ({ host, path }: Match): boolean =>
+  hostRank(host) === 0 && path.kind !== 'glob' && /^\/\.well-known\/acme-challenge\/[-\w]+$/.test(path.value);
+
+/**
+ * The values of a condition on a header or a query. A regex, or a very long text, is taken to match any value. Its hash
+ * stays, so that two different ones are two matches.
+ */
+export const conditionValues = (text: string, isRegex = false): string[] =>
+  isRegex || text.length > MAX_VALUE_LENGTH ? ['*', digest(text)] : [text];
+
+/** One path can be repeated on thousands of hosts, so a very long one stands for all paths that begin as it does. */
+function pathShortener(): (path: Path) => Path {
+  const known = new Map<Path, Path>();
+  return (path) => {
+    const text = path.regex ?? path.value;
+    if (text.length <= MAX_PATH_LENGTH) return path;
+    const start = literalPrefixOf(path).slice(0, MAX_PATH_LENGTH / 2);
+    const short = known.get(path) ?? { kind: 'glob', value: `${start}*`, regex: `${start}.*|${digest(text)}` };
+    known.set(path, short);
+    return short;
+  };
+}
 
 function readShareWith(annotation: string | undefined, problems: Problem[]): string[] | undefined {
   if (annotation === undefined) return undefined;
@@ -102,24 +126,28 @@ export function foreignFragment(
   const problems: Problem[] = [];
   const shareWith = readShareWith(metadata.annotations[SHARE_WITH], problems);
   const routes: Route[] = [];
+  const shorten = pathShortener();
+  let isTruncated = false;
   for (const { writtenPath, ...route } of written) {
     if (routes.length === MAX_FOREIGN_ROUTES) {
       const message = `this ${kindOf(metadata)} has more than ${MAX_FOREIGN_ROUTES} routes, and Braid cannot judge the rest. Split it into several.`;
       problems.push(problem('Invalid', 'spec.rules', message));
+      isTruncated = true;
       break;
     }
-    const { match } = route;
-    const identity = { ...match, host: asWritten(match.host), path: writtenPath ?? match.path };
+    const match = { ...route.match, path: shorten(route.match.path) };
+    const identity = { ...match, host: asWritten(match.host), path: writtenPath ? shorten(writtenPath) : match.path };
     const key = matchKey(identity);
     routes.push({
       ...route,
+      match,
       key,
       addressKey: match.conditions.length > 0 ? matchKey({ ...identity, conditions: [] }) : key,
       namespace,
       name,
       apiKind,
       shareWith,
-      ...(isChallengeOnly(match) && { solver: true }),
+      ...(isChallenge(identity) && { solver: true }),
       resourceRequests: NO_REQUESTS,
       order: 0,
       position: routes.length,
@@ -134,6 +162,7 @@ export function foreignFragment(
     groupAnnotation: '',
     neverEvictingFields: [],
     routes,
+    ...(isTruncated && { isTruncated }),
     inexpressible: [],
     excluded: exclusionOf(group, namespace, lister.labelsOf(namespace)),
     services: [],

@@ -24,6 +24,8 @@ const withTls = (object, secretName) => ({
 const header = (value, path) => ({ path: { value: path }, headers: [{ name: 'X-Canary', value }] });
 const TOKEN = '/.well-known/acme-challenge/token';
 const solverRoute = (id, host) => httpRoute(id, [host], [{ path: { type: 'Exact', value: TOKEN } }]);
+const REWRITE = nginx({ 'rewrite-target': '/$2' });
+const TOO_MANY = Array.from({ length: 4097 }, (_, at) => `y.io/${at}`);
 const RESERVED_API = { reservations: [{ host: 'x.io', path: '/api', namespaces: ['b'] }] };
 const TWO_PORTS = gateway('edge/public', [{ port: 80 }, { port: 8080 }]);
 const onPort = (port) => ({ parentRefs: [{ namespace: 'edge', name: 'public', port }] });
@@ -411,6 +413,73 @@ const CASES = [
     solverRoute('b/solver', 'x.io'),
     'PathOverlap',
   ],
+  [
+    'a solver where the namespace has only a canary',
+    { dialect: 'nginx' },
+    [other('a/i', ['*.x.io/']), other('b/canary', ['b.x.io/zz'], nginx({ canary: 'true' }))],
+    other('b/i', [exact(`b.x.io${TOKEN}`)]),
+    'PathOverlap',
+  ],
+  [
+    'a solver where the namespace has only a wildcard',
+    {},
+    [other('a/i', ['a.x.io/']), other('b/wide', ['*.x.io/b'])],
+    other('b/i', [exact(`a.x.io${TOKEN}`)]),
+    'PathOverlap',
+  ],
+  [
+    'a glob over all challenges',
+    { dialect: 'alb' },
+    [other('b/i', [exact(`x.io${TOKEN}`)], lbc()), other('a/own', ['x.io/a'], lbc())],
+    other('a/i', [specific('x.io/.well-known/acme-challenge/*')], lbc()),
+    'PathOverlap',
+  ],
+  [
+    "a canary's default backend",
+    { dialect: 'nginx' },
+    [other('a/i', ['/api'])],
+    {
+      ...other('b/i', [], nginx({ canary: 'true' })),
+      spec: { ingressClassName: 'other', defaultBackend: { service: { name: 'web' } } },
+    },
+    'HostTaken',
+  ],
+  [
+    'a losing duplicate that turns canary',
+    { dialect: 'nginx' },
+    [other('a/i', ['x.io/']), other('b/i', ['x.io/'])],
+    other('b/i', ['x.io/'], nginx({ canary: 'true' })),
+    'RouteTaken',
+  ],
+  [
+    'a plain canary of a regex route',
+    { dialect: 'nginx', hosts: ['y.io'] },
+    [other('b/i', [specific('x.io/api(/|$)(.*)')], REWRITE)],
+    other('b/canary', [specific('x.io/api(/|$)(.*)')], nginx({ canary: 'true' })),
+    'admitted',
+  ],
+  [
+    'a solver that is added to a regex Ingress',
+    { dialect: 'nginx', quota: { rulesPerNamespace: 1 }, hosts: ['y.io'] },
+    [other('b/i', ['x.io/api'], REWRITE)],
+    other('b/i', [specific(`x.io${TOKEN}`), 'x.io/api'], REWRITE),
+    'admitted',
+  ],
+  [
+    'a duplicate that moves back',
+    { dialect: 'alb' },
+    [other('a/i', ['x.io/'], lbc()), other('b/i', ['x.io/'], lbc())],
+    other('b/i', ['x.io/'], lbc({ 'group.order': '5' })),
+    'admitted',
+  ],
+  [
+    'an update past the limit of routes',
+    {},
+    [other('a/i', ['x.io/']), other('b/i', TOO_MANY)],
+    other('b/i', [...TOO_MANY, 'x.io/login']),
+    'Invalid',
+  ],
+  ['a very long path', {}, [other('a/i', ['x.io/a'])], other('b/i', [`x.io/a/${'b'.repeat(5000)}`]), 'PathOverlap'],
 ];
 
 for (const [name, spec, stored, written, expected] of CASES) {
@@ -538,6 +607,21 @@ t.test('a claim keeps all that the verdict needs through the ledger, and Warn ma
     t.match(w.review(second, routes).problems, [{ code, message: new RegExp(`${first.kind} a/i is claiming`) }]);
     t.strictSame(world({ dialect, enforcement: 'Warn' }).review(first).claim, []);
   }
+});
+
+t.test("the size of a fragment does not grow with a tenant's text times its routes", async (t) => {
+  const many = (length, each) => Array.from({ length }, (_, at) => each(at));
+  const conditions = [
+    { field: 'host-header', hostHeaderConfig: { values: many(1000, (at) => `h${at}.io`) } },
+    ...many(600, (at) => ({
+      field: 'http-header',
+      httpHeaderConfig: { httpHeaderName: `h${at}`, values: ['x'.repeat(at * 5)] },
+    })),
+  ];
+  const written = other('a/i', [`x.io/${'a'.repeat(100_000)}`], lbc({ 'conditions.web': JSON.stringify(conditions) }));
+  const { routes } = world({ dialect: 'alb' }).review(written);
+  t.equal(routes.after.length, 1001);
+  t.ok(routes.after.every(({ key }) => key.length < 2000));
 });
 
 t.test('the group itself', async (t) => {

@@ -46,7 +46,7 @@ function addsOnlyDerivedRoutes({ groupIndex, fragment, before }: Write): boolean
 
 /** The problems that the source found in the fragment alone. */
 function ownFindings({ fragment, before }: Write, isDerived: boolean): ReviewFinding[] {
-  const known = new Set(before?.problems.map(problemIdentity));
+  const known = new Set(fragment.isTruncated ? [] : before?.problems.map(problemIdentity));
   const findings = fragment.problems.map((problem) => ({ problem, isNew: !known.has(problemIdentity(problem)) }));
   if (!fragment.excluded) return findings;
   const storedKeys = new Set(before?.routes.map(({ key }) => key));

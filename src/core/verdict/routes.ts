@@ -1,8 +1,8 @@
 // The part of a verdict that checks each route of a fragment against the group's policy and other namespaces' routes.
-import { isDeepStrictEqual } from 'node:util';
 import { type Problem, withNotServedNote } from '../../group/problems.ts';
 import { portsContain } from '../../routing/listeners.ts';
 import { Meter } from '../../routing/meter.ts';
+import { compareSortKeys } from '../../routing/rank.ts';
 import type { RouteIndex } from '../../routing/route-index.ts';
 import { type Route, type RouteClaim, isSameRoute, keyOf } from '../../routing/route.ts';
 import { ConflictFinder } from '../conflicts.ts';
@@ -56,11 +56,12 @@ function withOthersInside(finder: ConflictFinder, route: Route, conflict: Confli
   return { ...conflict, others: namespaces.slice(1) };
 }
 
-/** Whether the route can meet a holder that its stored version could not: on a further listener, or by ranking otherwise. */
-export const reachesFurther = (route: Route, stored: Route): boolean =>
-  route.rank
-    ? !liesWithin(route, stored) || !isDeepStrictEqual(route.rank, stored.rank)
-    : !portsContain(stored.ports, route.ports);
+/** Whether the route can take requests that its stored version could not, as on a further listener or by ranking earlier. */
+export function reachesFurther(route: Route, stored: Route): boolean {
+  if (!route.rank || !stored.rank) return !portsContain(stored.ports, route.ports);
+  const ranksEarlier = compareSortKeys(route.rank.first, stored.rank.first) < 0;
+  return ranksEarlier || route.isCanary !== stored.isCanary || !liesWithin(route, stored);
+}
 
 /** `inFlight` has the routes that other reviews have admitted. `groups` are all the groups of the install. */
 export function reviewRoutes(

@@ -7,7 +7,7 @@ import { CATCH_ALL, globPath, type Path, prefixPath } from '../../routing/path.t
 import { compareText } from '../../routing/precedence.ts';
 import type { Rank } from '../../routing/rank.ts';
 import { regexPath } from '../../routing/regex.ts';
-import { asWritten, standardRank, traefikRank } from '../foreign-routes.ts';
+import { asWritten, conditionValues, standardRank, traefikRank } from '../foreign-routes.ts';
 
 type HttpMatch = HttpRoute['spec']['rules'][number]['matches'][number];
 type GrpcMatch = GrpcRoute['spec']['rules'][number]['matches'][number];
@@ -24,8 +24,7 @@ export interface ReadMatch {
 /** Traefik adds to a router's priority the number of rules from its own to the route's last. */
 const MAX_RULES = 16;
 
-/** A regular expression is taken to match any value. Its text stays, so that two different ones are two matches. */
-const valuesOf = ({ type, value }: ValueMatch): string[] => (type === 'Exact' ? [value] : ['*', value]);
+const valuesOf = ({ type, value }: ValueMatch): string[] => conditionValues(value, type !== 'Exact');
 
 const headerConditions = (headers: ValueMatch[]): Condition[] =>
   headers

@@ -9,11 +9,16 @@ import type { Condition } from '../../../routing/match.ts';
 import { globPath, type Path, prefixPath } from '../../../routing/path.ts';
 import { regexPath } from '../../../routing/regex.ts';
 import { keyOf } from '../../../routing/route.ts';
-import type { ForeignRoute } from '../../foreign-routes.ts';
+import { conditionValues, type ForeignRoute } from '../../foreign-routes.ts';
 import { memoize } from '../backends.ts';
 import { defaultBackendRoutes, isTrue, type WrittenPath, writtenPaths } from './paths.ts';
 
 const RANKED_BY = 'group.order, and then by namespace and name';
+
+/** AWS takes 5 values in a rule, of 128 characters each, so the controller serves nothing that is beyond these. */
+const MAX_CONDITIONS = 8;
+const MAX_CONDITION_LENGTH = 2000;
+const MAX_HOST_LENGTH = 253;
 
 const texts = z
   .array(z.string())
@@ -57,19 +62,19 @@ function conditionOf(written: WrittenCondition): Condition[] {
     return [{ kind: 'method', values: written.httprequestmethodconfig?.values ?? [] }];
   if (field === 'source-ip') return [{ kind: 'source-ip', values: written.sourceipconfig?.values ?? [] }];
   if (field !== 'http-header' || !header) return [];
-  const anyValue = header.regexvalues.length > 0 ? ['*', ...header.regexvalues] : [];
-  return [{ kind: 'header', name: header.httpheadername.toLowerCase(), values: [...header.values, ...anyValue] }];
+  const ofRegexes = header.regexvalues.flatMap((regex) => conditionValues(regex, true));
+  return [{ kind: 'header', name: header.httpheadername.toLowerCase(), values: [...header.values, ...ofRegexes] }];
 }
 
 /** A host that has all that a host condition matches. If it has more, a condition keeps the pattern. */
 function hostOf(glob: string, isRegex = false): { host: Host; conditions: Condition[] } {
-  const text = glob.toLowerCase();
+  const text = glob.slice(-MAX_HOST_LENGTH).toLowerCase();
   if (!isRegex && !hasWildcard(text.replace(/^\*\./, ''))) return { host: text.replace(/^\*/, '**'), conditions: [] };
   const afterWildcards = text.slice(Math.max(text.lastIndexOf('*'), text.lastIndexOf('?')));
   const domain = isRegex || !afterWildcards.includes('.') ? '' : afterWildcards.slice(afterWildcards.indexOf('.'));
   return {
     host: domain && `**${domain}`,
-    conditions: [{ kind: 'header', name: 'host', values: isRegex ? ['*', glob] : [glob] }],
+    conditions: [{ kind: 'header', name: 'host', values: conditionValues(glob, isRegex) }],
   };
 }
 
@@ -101,7 +106,10 @@ export function* albRoutes(ingress: Ingress): Generator<ForeignRoute> {
         ...each.values.map((glob) => globPath(glob)),
         ...each.regexvalues.map((regex) => regexPath(regex, { isAnchored: false })),
       ]),
-      conditions: all.flatMap(conditionOf),
+      conditions: all
+        .flatMap(conditionOf)
+        .filter((each) => JSON.stringify(each).length <= MAX_CONDITION_LENGTH)
+        .slice(0, MAX_CONDITIONS),
     };
   });
 
@@ -114,10 +122,15 @@ export function* albRoutes(ingress: Ingress): Generator<ForeignRoute> {
     // Where the rule gives no host or no path, the annotation's are the only ones.
     const ownHosts = written.host === '' && extras.hosts.length > 0 ? [] : [hostOf(written.host)];
     const ownPaths = written.path === '' && extras.paths.length > 0 ? [] : [pathOf(ingress, written)];
+    const paths = [...ownPaths, ...extras.paths];
     for (const each of [...ownHosts, ...extras.hosts]) {
-      for (const path of [...ownPaths, ...extras.paths]) {
+      for (const path of paths) {
         const isOwn = each === ownHosts[0] && path === ownPaths[0];
-        const match = { host: each.host, path, conditions: [...each.conditions, ...extras.conditions] };
+        const match = {
+          host: each.host,
+          path,
+          conditions: each.conditions.length > 0 ? [...each.conditions, ...extras.conditions] : extras.conditions,
+        };
         yield { ...written.common, ...(!isOwn && { field: annotationField(key) }), match, rank };
       }
     }

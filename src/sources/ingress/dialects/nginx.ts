@@ -2,13 +2,13 @@
 // some annotations act on others' routes, and a request never falls through from one server to another.
 import { annotationField } from '../../../annotations/keys.ts';
 import type { Ingress } from '../../../kube/ingress.ts';
-import { type Host, hostContains, isValidHost } from '../../../routing/host.ts';
+import { coveringWildcard, type Host, hostRank, isValidHost } from '../../../routing/host.ts';
 import { CATCH_ALL, type Path, prefixPath } from '../../../routing/path.ts';
 import type { Rank } from '../../../routing/rank.ts';
 import { regexPath } from '../../../routing/regex.ts';
 import type { Action } from '../../../routing/route.ts';
 import { deepened, type ForeignRoute, standardRank } from '../../foreign-routes.ts';
-import { isTrue, loneDefaultBackend, type WrittenPath, writtenPaths } from './paths.ts';
+import { defaultBackendRoutes, isTrue, loneDefaultBackend, type WrittenPath, writtenPaths } from './paths.ts';
 
 const PREFIX = 'nginx.ingress.kubernetes.io/';
 const HOST_WIDE_FLAGS = ['use-regex', 'from-to-www-redirect', 'ssl-passthrough'];
@@ -31,19 +31,22 @@ function pathOf(ingress: Ingress, written: WrittenPath): Path {
 }
 
 /** An Ingress with any `spec.tls` decides the certificate of each host of its rules. With no Secret for it, that is the default. */
-function tlsOf({ spec }: Ingress, host: Host): Pick<ForeignRoute, 'tls' | 'tlsField'> {
-  if (host === '' || spec.tls.length === 0) return {};
-  const at = spec.tls.findIndex(({ hosts }) => hosts.some((each) => hostContains(each, host)));
-  const secret = spec.tls[Math.max(at, 0)]?.secretName ?? '';
-  return { tls: { secret, hosts: [host] }, tlsField: `spec.tls[${Math.max(at, 0)}].secretName` };
+function tlsByHost({ spec }: Ingress): (host: Host) => Pick<ForeignRoute, 'tls' | 'tlsField'> {
+  const entries = new Map(spec.tls.flatMap(({ hosts }, at) => hosts.map((host) => [host, at] as const)).toReversed());
+  return (host) => {
+    if (host === '' || spec.tls.length === 0) return {};
+    const at = entries.get(host) ?? entries.get(coveringWildcard(host) ?? host) ?? 0;
+    return { tls: { secret: spec.tls[at]?.secretName ?? '', hosts: [host] }, tlsField: `spec.tls[${at}].secretName` };
+  };
 }
 
 /** nginx tries an alias such as `*.example.com` before the wildcard hosts of rules, but drops it once a rule has that very host. */
 function aliasMatch(alias: string): { host: Host; rank: Rank } {
-  if (!isValidHost(alias)) return { host: '', rank: { by: RANKED_BY, first: [0.5], last: [1.5] } };
-  const host = deepened(alias);
+  const host = isValidHost(alias) ? deepened(alias) : '';
   if (host === alias) return { host, rank: standardRank({ host, path: CATCH_ALL }) };
-  return { host, rank: { by: RANKED_BY, first: [0.5, -host.length], last: [1.5] } };
+  // An alias that is a regex has no host here, and ranks among the wildcards too.
+  const wildcards = hostRank('*');
+  return { host, rank: { by: RANKED_BY, first: [wildcards - 0.5, -host.length], last: [wildcards + 0.5] } };
 }
 
 /** The further hosts that annotations give to the Ingress's servers. Each is taken whole. */
@@ -76,6 +79,10 @@ function* canaryRoutes(ingress: Ingress): Generator<ForeignRoute> {
     const match = { host: written.host, path: pathOf(ingress, written), conditions: [] };
     yield { ...written.common, match, writtenPath: plainPathOf(written), rank: standardRank(match), isCanary: true };
   }
+  // A canary's default backend joins every location of the default server.
+  for (const route of defaultBackendRoutes(ingress, RANKED_BY)) {
+    yield { ...route, match: { host: '', path: CATCH_ALL, conditions: [] }, hostWideKeys: [`${PREFIX}canary`] };
+  }
 }
 
 export function* nginxRoutes(ingress: Ingress): Generator<ForeignRoute> {
@@ -84,11 +91,12 @@ export function* nginxRoutes(ingress: Ingress): Generator<ForeignRoute> {
     ...HOST_WIDE_FLAGS.filter((name) => isTrue(valueOf(ingress, name))),
     ...HOST_WIDE_VALUES.filter((name) => valueOf(ingress, name)),
   ];
+  const tlsOf = tlsByHost(ingress);
   function onHost(host: Host, path: Path, moreNames: string[] = []) {
     const match = { host, path, conditions: [] };
     const keys = [...moreNames, ...names].map((name) => PREFIX + name);
     const traits = { hidesWiderHosts: true, ...(keys.length > 0 && { hostWideKeys: keys }) } as const;
-    return { match, rank: standardRank(match), ...traits, ...tlsOf(ingress, host) };
+    return { match, rank: standardRank(match), ...traits, ...tlsOf(host) };
   }
 
   let firstAction: Action | undefined;
