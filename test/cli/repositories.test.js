@@ -106,6 +106,16 @@ t.test('overlays are rendered, and their base is not counted again', async (t) =
   );
 });
 
+t.test('a kustomization never loses its namespace in silence', async (t) => {
+  const checkWith = (kustomization) =>
+    check(t, { 'kustomization.yaml': kustomization, 'web.yaml': nginx('default/web', '/') });
+  const plain = 'namespace: a\nresources: [web.yaml]\n';
+  t.match(await checkWith(Buffer.from(`\uFEFF${plain}`, 'utf16le')), [0, ['a/web nginx']]);
+  t.match(await checkWith(plain.replace(' ', '\u00A0')), [2, /kustomization.yaml:\d: .*no-break space/]);
+  t.match(await checkWith('namespace: a\nresources: web.yaml\n'), [2, /kustomization.yaml:2: .*resources/]);
+  t.strictSame(await checkWith('namespace: {{ team }} x\n'), [0, ['default/web nginx'], ['kustomization.yaml']]);
+});
+
 t.test('the commands read Gateways and their routes', async (t) => {
   const files = {
     '0.json': json(gateway('edge/public', [{ hostname: '*.example.com' }], { gatewayClassName: 'istio' })),

@@ -12,6 +12,7 @@ import {
   listenerSet,
   removeGatewayApi,
 } from '../rig/gateway-api.js';
+import { recordLoadedScripts } from '../rig/loaded-scripts.js';
 import { admissionOnlyGroup, group, ingress, namespace } from '../rig/objects.js';
 import { isolatedEnv, runOrThrow } from '../rig/processes.js';
 import { startRig } from '../rig/rig.js';
@@ -46,7 +47,15 @@ async function renderedChart(plane, value) {
   return rendered.stdout ?? rendered;
 }
 
-const rig = await startRig({ replicas: 2, controllers: 1, aws: false, grantOutput: false, beforeBraid: installChart });
+const { env, stopAndFindSdk } = recordLoadedScripts(t);
+const rig = await startRig({
+  env,
+  replicas: 2,
+  controllers: 1,
+  aws: false,
+  grantOutput: false,
+  beforeBraid: installChart,
+});
 t.teardown(rig.stop);
 
 const CONFIGURATION = '/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/braid.admission-only';
@@ -200,6 +209,13 @@ t.test('the Gateway CRDs are removed, and come back', async (t) => {
   await installGatewayApi(rig);
   t.equal(await create(httpRoute('b/again', ['again.test'], ['/'])), 'stored');
   t.equal(await create(nginx('a/again', ['again.test/'])), 'RouteTaken');
+});
+
+t.test('no process has loaded the AWS SDK', async (t) => {
+  for (const replica of [rig.replicas[0], ...rig.controllers]) {
+    t.equal(await stopAndFindSdk(replica), false);
+    await replica.start();
+  }
 });
 
 t.test('while Braid is down, Deny stops only what it covers, and can be lifted', async (t) => {

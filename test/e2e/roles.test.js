@@ -1,19 +1,13 @@
 // The two Deployments, each run with the arguments and the service account that install.yaml gives it.
-import { readFileSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import t from 'tap';
 import { inCheckout } from '../rig/checkout.js';
 import { eventually } from '../rig/eventually.js';
+import { recordLoadedScripts } from '../rig/loaded-scripts.js';
 import { group, ingress, namespace, service } from '../rig/objects.js';
-import { temporaryFolder } from '../rig/processes.js';
 import { startRig } from '../rig/rig.js';
 
 t.setTimeout(300_000);
-// Node lists there, as each process exits, the scripts that the process has loaded.
-const coverage = temporaryFolder();
-t.teardown(() => coverage.remove());
-const env = { NODE_V8_COVERAGE: coverage.path };
+const { env, stopAndFindSdk } = recordLoadedScripts(t);
 const rig = await startRig({ replicas: 1, controllers: 1, env });
 t.teardown(rig.stop);
 const [webhook] = rig.replicas;
@@ -95,17 +89,8 @@ t.test('the webhook compares TLS Secrets once secret-access.yaml lets it', async
 });
 
 t.test('of the two processes, only the controller has loaded the AWS SDK', async (t) => {
-  async function hasLoadedSdk(replica) {
-    t.match(await replica.stop(), { code: 0 });
-    const reports = readdirSync(coverage.path).filter((name) => name.startsWith(`coverage-${replica.pid()}-`));
-    const scripts = reports.flatMap((name) => JSON.parse(readFileSync(join(coverage.path, name), 'utf8')).result);
-    const files = scripts.filter(({ url }) => url.startsWith('file:')).map(({ url }) => fileURLToPath(url));
-    t.ok(files.length > 0);
-    // Every client of the SDK signs its requests with this algorithm.
-    return files.some((file) => readFileSync(file, 'utf8').includes('AWS4-HMAC-SHA256'));
-  }
-  t.equal(await hasLoadedSdk(webhook), false);
-  t.equal(await hasLoadedSdk(controller), true);
+  t.equal(await stopAndFindSdk(webhook), false);
+  t.equal(await stopAndFindSdk(controller), true);
 });
 
 t.test('with no certificate yet, the webhook waits for the controller, which waits for nothing', async (t) => {

@@ -6,7 +6,14 @@ import { getSystemErrorMap } from 'node:util';
 import picomatch from 'picomatch';
 import { warn } from '../terminal.ts';
 import { errorAt, InputError } from './error.ts';
-import { isKustomizationFile, readKustomization, render, resourcesOf, topmostOf } from './kustomize.ts';
+import {
+  isKustomizationFile,
+  type Kustomization,
+  parseKustomization,
+  render,
+  resourcesOf,
+  topmostOf,
+} from './kustomize.ts';
 
 export interface InputFile {
   file: string;
@@ -105,8 +112,11 @@ async function* readFolder(folder: string, isExcluded: ExclusionTest): AsyncGene
   const files: string[] = [];
   for await (const file of manifestsIn(folder, new Set(), (path) => isExcluded(path, folder))) files.push(file);
   if (files.length === 0) warn(`${folder}: holds no .yaml, .yml or .json file`);
-  const found = await Promise.all(files.filter(isKustomizationFile).map(readKustomization));
-  const kustomizations = found.filter((each) => each !== undefined);
+  const kustomizations: Kustomization[] = [];
+  for (const file of files.filter(isKustomizationFile)) {
+    const kustomization = parseKustomization(await read(file, createReadStream(file)));
+    if (kustomization) kustomizations.push(kustomization);
+  }
   const topmost = new Map(topmostOf(kustomizations).map((each) => [each.file, each]));
   const owned = new Set(kustomizations.flatMap((each) => [...each.resources, ...each.patches]));
   const kustomized = new Set(kustomizations.map((each) => each.folder));

@@ -1,21 +1,23 @@
 // Renders the kustomizations in a folder with `kubectl kustomize`, so that objects have the namespaces and patches that they are
 // deployed with.
 import { execFile } from 'node:child_process';
-import { readFile } from 'node:fs/promises';
 import { basename, dirname, resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { load } from 'js-yaml';
 import { z } from 'zod';
 import { shorten } from '../../group/problems.ts';
+import { isMapping, parseDocuments } from './documents.ts';
+import { InputError } from './error.ts';
+import { parseWith } from './fields.ts';
+import { isTemplate } from './templates.ts';
 
 const TIMEOUT_MS = 60_000;
 
 const paths = z
   .array(z.union([z.string(), z.object({ path: z.string().default('') }).transform(({ path }) => path)]))
   .nullish();
-const kustomizationSchema = z.object({
+const schema = z.object({
   kind: z.string().optional(),
-  namespace: z.string().optional(),
+  namespace: z.string().nullish(),
   resources: paths,
   bases: paths,
   components: paths,
@@ -38,19 +40,31 @@ export interface Kustomization {
 
 export const isKustomizationFile = (file: string): boolean => /^kustomization\.ya?ml$/.test(basename(file));
 
-/** Gives undefined for a file that cannot be read as a kustomization, such as a template of one, or Flux's kind of that name. */
-export async function readKustomization(file: string): Promise<Kustomization | undefined> {
+/**
+ * Gives undefined for an empty file, a template, and Flux's kind of that name. Throws for a broken kustomization, since
+ * its objects would otherwise be judged in the wrong namespace.
+ */
+export function parseKustomization({ file, text }: { file: string; text: string }): Kustomization | undefined {
   const folder = resolve(dirname(file));
   const within = (...lists: (string[] | null | undefined)[]): string[] =>
     lists.flatMap((list) => list ?? []).flatMap((path) => (path ? resolve(folder, path) : []));
   try {
-    const written = load(await readFile(file, 'utf8'), { json: true });
-    if (z.object({ spec: z.object({}) }).safeParse(written).success) return undefined;
-    const { kind, namespace, resources, bases, components, ...rest } = kustomizationSchema.parse(written);
+    const [document] = parseDocuments(file, text);
+    if (!document?.value || (isMapping(document.value) && document.value.spec)) return undefined;
+    const { kind, namespace, resources, bases, components, ...rest } = parseWith(schema, document, 'kustomization');
     const patches = within(components, ...Object.values(rest));
-    return { file, folder, namespace, isComponent: kind === 'Component', resources: within(resources, bases), patches };
-  } catch {
-    return undefined;
+    const isComponent = kind === 'Component';
+    return {
+      file,
+      folder,
+      namespace: namespace ?? undefined,
+      isComponent,
+      resources: within(resources, bases),
+      patches,
+    };
+  } catch (error) {
+    if (error instanceof InputError && isTemplate(error, file, text)) return undefined;
+    throw error;
   }
 }
 

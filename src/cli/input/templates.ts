@@ -21,9 +21,13 @@ export function pointsAtPlaceholder({ reasons }: InputError, file: string, text:
   );
 }
 
+/** Whether a file that cannot be parsed is still to be rendered. */
+export const isTemplate = (error: InputError, file: string, text: string): boolean =>
+  MARKUP.test(text) || pointsAtPlaceholder(error, file, text);
+
 /** Says what a file that cannot be parsed is instead of a manifest, or gives undefined if it is a broken one. */
 export function whyNoManifest(error: InputError, file: string, text: string): string | undefined {
-  if (MARKUP.test(text) || pointsAtPlaceholder(error, file, text)) return 'it is a template';
+  if (isTemplate(error, file, text)) return 'it is a template';
   const isManifest =
     hasKey(text, 'apiVersion') || /kind["']?\s*:\s*["']?(Ingress|HTTPRoute|GRPCRoute|Gateway)/.test(text);
   return isManifest && (hasKey(text, 'kind') || hasKey(text, 'metadata')) ? undefined : 'it is no Kubernetes manifest';
