@@ -77,7 +77,7 @@ t.test('--strict fails for a warning, but not for one that the base has', async 
 t.test('--exclude passes over what it names, and never over the folders above the one that is given', async (t) => {
   const root = folder(t, {
     'charts/repo/ok.yaml': ingress('a/web', '/'),
-    'charts/repo/x/charts/t.yaml': '{{ broken',
+    'charts/repo/x/charts/t.yaml': 'apiVersion: v1\nkind: [broken',
     'charts/repo/.y': '',
   });
   const repo = join(root, 'charts/repo');

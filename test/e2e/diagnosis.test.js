@@ -305,7 +305,10 @@ t.test('a CRD that an upgrade has left behind', async (t) => {
     t,
     '/apis/apiextensions.k8s.io/v1/customresourcedefinitions/ingressgroups.ingressbraid.io',
     ({ spec }) => {
-      delete spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.evictedNamespaces;
+      const schema = spec.versions[0].schema.openAPIV3Schema.properties.spec;
+      delete schema.properties.evictedNamespaces;
+      // The API server refuses a validation rule that names an unknown field.
+      delete schema['x-kubernetes-validations'];
       return { spec };
     },
   );

@@ -15,7 +15,7 @@ const deploymentOf = (objects, role) =>
   ofKind(objects, /Deployment/).find(({ spec }) => spec.template.spec.containers[0].args.includes(`--role=${role}`));
 const podOf = (objects, role) => deploymentOf(objects, role).spec.template;
 const containerOf = (objects, role) => podOf(objects, role).spec.containers[0];
-const webhooksOf = (objects) => ofKind(objects, /Webhook/).flatMap(({ webhooks }) => webhooks);
+const webhooksOf = (objects) => ofKind(objects, /Webhook/).flatMap(({ webhooks }) => webhooks ?? []);
 const verbsOn = (objects, resource) =>
   ofKind(objects, /Role$/)
     .flatMap(({ rules }) => rules)

@@ -1,7 +1,7 @@
 # Two teams' Ingresses for ingress-nginx, from before Braid came. The second takes /search from the first.
 apiVersion: v1
 kind: Namespace
-metadata: { name: wiki }
+metadata: { name: docs }
 ---
 apiVersion: v1
 kind: Namespace
@@ -9,11 +9,11 @@ metadata: { name: search }
 ---
 apiVersion: networking.k8s.io/v1
 kind: Ingress
-metadata: { name: wiki, namespace: wiki }
+metadata: { name: docs, namespace: docs }
 spec:
   ingressClassName: nginx
   rules:
-    - host: wiki.example.org
+    - host: docs.example.org
       http:
         paths:
           - { path: /, pathType: Prefix, backend: { service: { name: web, port: { number: 80 } } } }
@@ -24,7 +24,7 @@ metadata: { name: search, namespace: search }
 spec:
   ingressClassName: nginx
   rules:
-    - host: wiki.example.org
+    - host: docs.example.org
       http:
         paths:
           - { path: /search, pathType: Prefix, backend: { service: { name: web, port: { number: 80 } } } }
