@@ -145,7 +145,8 @@ t.test('a supplied certificate is mounted and trusted, and Braid loses the right
   t.notMatch(JSON.stringify(ofKind(objects, /Role$/)), /secrets/);
   const onWebhooks = ofKind(objects, /Role$/)
     .flatMap(({ rules }) => rules)
-    .filter(({ resources }) => resources.includes('validatingwebhookconfigurations'));
+    .filter(({ resources }) => resources.includes('validatingwebhookconfigurations'))
+    .filter(({ resourceNames }) => resourceNames.includes('braid'));
   t.strictSame(
     onWebhooks.flatMap(({ verbs }) => verbs),
     ['get', 'get'],
@@ -158,7 +159,8 @@ t.test('cert-manager is asked for the name that the webhooks dial', async (t) =>
   const { metadata, spec } = objects.find((object) => object.spec?.dnsNames);
   t.strictSame(spec.dnsNames, ['braid-a.edge.svc']);
   t.equal(podOf(objects, 'webhook').spec.volumes[0].secret.secretName, spec.secretName);
-  for (const configuration of ofKind(objects, /Webhook/))
+  // The controller gives the empty configuration, that of admission-only groups, the caBundle of the others.
+  for (const configuration of ofKind(objects, /Webhook/).filter(({ webhooks }) => webhooks))
     t.equal(configuration.metadata.annotations['cert-manager.io/inject-ca-from'], `edge/${metadata.name}`);
 });
 
