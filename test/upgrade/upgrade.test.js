@@ -105,13 +105,13 @@ function awsIdentities(aws) {
   return [...resources.map(({ arn }) => arn), ...balancers.map(({ dnsName }) => dnsName)];
 }
 
-/** The ARNs of the rules of the fixture's guards on shop.example.com: an allow-list, and a login. */
+/** The ARNs of the rules of the fixture's guards on shop.example.com: an allow-list, and a login with its redirect to HTTPS. */
 const guardRulesOf = (aws) =>
   aws
     .snapshot()
     .flatMap(({ listeners }) => listeners.flatMap(({ rules }) => rules))
     .filter((rule) =>
-      /shop\.example\.com.*(\/office|authenticate-|"403")/.test(JSON.stringify([rule.conditions, rule.actions])),
+      /shop\.example\.com.*(\/office|\/admin|"403")/.test(JSON.stringify([rule.conditions, rule.actions])),
     )
     .map(({ arn }) => arn);
 
