@@ -83,7 +83,7 @@ export function proposeAdmissionOnly(
   const cluster = clusterOf({ ...objects, groups, services: undefined, areGroupsInferred: true });
   const proposals = groups.map((group) => proposalFor(cluster, group));
   const classless = objects.ingresses.filter((ingress) => !classOf(ingress)).length;
-  const message = `${pluralize(classless, 'Ingress has', 'Ingresses have')} no class, so no group can cover them. Give each its ingressClassName.`;
+  const message = `${pluralize(classless, 'Ingress has', 'Ingresses have')} no class. A group can cover an Ingress only once it has an ingressClassName.`;
   const skipped: Note[] = classless > 0 ? [{ kind: 'skipped', message }] : [];
   return {
     groups: proposals.map(({ group }) => group),
