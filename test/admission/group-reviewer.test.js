@@ -1,12 +1,9 @@
-import { execFileSync } from 'node:child_process';
 import t from 'tap';
 import { createGroupReviewer } from '../../src/admission/group-reviewer.ts';
 import { profileOf } from '../../src/registry.ts';
 import { groupOf, world } from '../core/world.js';
 
 t.setTimeout(300_000);
-// The worker thread runs from the bundle.
-execFileSync(process.execPath, ['build.js'], { cwd: new URL('../..', import.meta.url) });
 
 /** How many worker threads have started, how many run now, and the most that have run at once. */
 function watchWorkers(t) {

@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -9,6 +8,7 @@ import { inventoryOfFiles } from '../../src/cli/import/inventory.ts';
 import { propose } from '../../src/cli/import/proposal.ts';
 import { readManifests } from '../../src/cli/input/manifests.ts';
 import { startControlPlane } from '../rig/control-plane.js';
+import { braid } from './program.js';
 
 t.setTimeout(300_000);
 const folder = mkdtempSync(join(tmpdir(), 'braid-import-'));
@@ -58,8 +58,6 @@ async function imported(...items) {
   const specs = Object.fromEntries(groups.map(({ metadata, spec }) => [metadata.name, spec]));
   return { groups, specs, of: (kind) => notes.filter((note) => note.kind === kind) };
 }
-const braidImport = (...args) =>
-  spawnSync(process.execPath, ['--import', 'tsx', 'src/cli/main.ts', 'import', ...args], { encoding: 'utf8' });
 const moves = ({ of }) => of('request').map(({ url, before, after }) => [url, before?.ingress, after?.ingress]);
 
 t.test("LBC's defaults are kept, and neither the ALB's name nor a made-up ARN is written", async (t) => {
@@ -211,8 +209,8 @@ t.test("the YAML holds the groups alone: no Secret, and no tenant's text outside
     configMap('b', { annotations: JSON.stringify(values), password: 'hunter2' }),
     { apiVersion: 'v1', kind: 'Secret', metadata: { name: 's' }, stringData: { key: 'hunter2' } },
   ]);
-  const { status, stdout } = braidImport('-f', file);
-  t.equal(status, 0);
+  const { code, stdout } = await braid(['import', '-f', file]);
+  t.equal(code, 0);
   const documents = loadAll(stdout);
   t.strictSame(
     documents.map(({ kind }) => kind),
@@ -258,7 +256,7 @@ t.test('a cluster without Braid gives the same as its files, and kubectl applies
     ingress('default/g', 'd.example.com/', { 'kubernetes.io/ingress.global-static-ip-name': 'front' }, 'gce'),
   ]);
   await kubectl(['apply', '-f', file]);
-  const { stdout, stderr } = braidImport('--kubeconfig', plane.kubeconfig);
+  const { stdout, stderr } = await braid(['import', '--kubeconfig', plane.kubeconfig]);
   t.equal(stderr, '');
   t.strictSame(loadAll(stdout), propose(await inventoryOfFiles([file], 'default')).groups);
 

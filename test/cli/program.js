@@ -1,16 +1,15 @@
 // Runs the command line as a process, as a user does.
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
-import { BRAID, inCheckout } from '../rig/checkout.js';
-import { isolatedEnv } from '../rig/processes.js';
+import { BRAID, USER_NODE, inCheckout } from '../rig/checkout.js';
+import { isolatedEnv, spawnPlain } from '../rig/processes.js';
 
 /** Runs the bundle or, with `nodeArgs`, the source, in which a loader hook can see each package that is imported. */
 export function start(args, { nodeArgs, ...options } = {}) {
-  const program = nodeArgs
-    ? ['--import', import.meta.resolve('tsx'), ...nodeArgs, inCheckout('src/cli/main.ts')]
-    : [BRAID];
-  return spawn(process.execPath, [...program, ...args], { env: isolatedEnv(), ...options });
+  const [node, ...program] = nodeArgs
+    ? [process.execPath, ...nodeArgs, inCheckout('src/cli/main.ts')]
+    : [USER_NODE, BRAID];
+  return spawnPlain(node, [...program, ...args], { env: isolatedEnv(), ...options });
 }
 
 export async function braid(args, { input = '', ...options } = {}) {

@@ -2,7 +2,7 @@ import { chmodSync, cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, wr
 import { delimiter, dirname, join } from 'node:path';
 import t from 'tap';
 import { load, loadAll } from 'js-yaml';
-import { BRAID, inCheckout } from '../rig/checkout.js';
+import { BRAID, USER_NODE, inCheckout } from '../rig/checkout.js';
 import { startControlPlane } from '../rig/control-plane.js';
 import { freePort } from '../rig/ports.js';
 import { isolatedEnv, run, runOrThrow, startProcess, temporaryFolder } from '../rig/processes.js';
@@ -46,7 +46,7 @@ async function packAndInstall() {
   symlinkSync(inCheckout('node_modules'), join(clone, 'node_modules'));
   mkdirSync(join(clone, 'dist'));
   writeFileSync(join(clone, 'dist/stale.js'), '');
-  const options = { env: npmEnv(process.execPath), timeout: 280_000 };
+  const options = { env: npmEnv(USER_NODE), timeout: 280_000 };
   await runOrThrow('npm', ['pack', '--pack-destination', dir], { ...options, cwd: clone });
   const tarball = join(dir, `${name}-${version}.tgz`);
   await runOrThrow('npm', ['install', '--global', '--prefix', join(dir, 'global'), tarball], { ...options, cwd: dir });

@@ -11,6 +11,9 @@ export const inCheckout = (...parts) => join(root, ...parts);
 
 export const BRAID = inCheckout('dist/cli/main.js');
 
+/** The Node that ran `npm test`. The command line is tested on it, since users run it on older versions than the image's. */
+export const USER_NODE = process.env.npm_node_execpath ?? process.execPath;
+
 /** What the image gives Node, between the program and the script. */
 export const NODE_FLAGS = JSON.parse(/^ENTRYPOINT (.*)/m.exec(readFileSync(inCheckout('Dockerfile'), 'utf8'))[1]).slice(
   1,

@@ -9,8 +9,9 @@ const groups = new Set();
 const folders = new Set();
 let reaper;
 
-// tap puts its loaders into every child's NODE_OPTIONS, whatever `env` says. They cost each child seconds.
-const spawnPlain = (command, args, options) => spawn('/usr/bin/env', ['-u', 'NODE_OPTIONS', command, ...args], options);
+/** Spawns without the loaders that tap puts into every child's NODE_OPTIONS, whatever `env` says. They cost seconds. */
+export const spawnPlain = (command, args, options) =>
+  spawn('/usr/bin/env', ['-u', 'NODE_OPTIONS', command, ...args], options);
 
 function tellReaper() {
   if (!reaper) {
