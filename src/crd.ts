@@ -54,6 +54,7 @@ export const groupCrd = (): object => ({
           column('Ready', 'string', '.status.conditions[?(@.type=="Ready")].status'),
           column('Address', 'string', '.status.address'),
           column('Age', 'date', '.metadata.creationTimestamp'),
+          column('Enforcement', 'string', '.spec.enforcement', 1),
           column('Message', 'string', '.status.conditions[?(@.type=="Ready")].message', 1),
         ],
         schema: {

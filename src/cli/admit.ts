@@ -5,7 +5,7 @@ import { editWarnings } from '../core/merge/group-edit.ts';
 import { allCoveredVerdicts, joinVerdicts } from '../core/verdict/covered.ts';
 import { type GroupVerdict, groupVerdict } from '../core/verdict/group-verdict.ts';
 import type { Certificates } from '../core/verdict/tls.ts';
-import { type Verdict, verdict } from '../core/verdict/verdict.ts';
+import { NOT_JUDGED, type Verdict, verdict } from '../core/verdict/verdict.ts';
 import type { Group } from '../group/group.ts';
 import { GROUP_LABEL } from '../group/keys.ts';
 import { type Problem, problemIdentity } from '../group/problems.ts';
@@ -14,11 +14,12 @@ import type { Ingress } from '../kube/ingress.ts';
 import { coveredKinds, immutableChange, profileOf } from '../registry.ts';
 import { keyOf } from '../routing/route.ts';
 import { classOf, groupLabelFor } from '../sources/ingress/membership.ts';
-import { inferGroups, NO_CLASS, withoutLimits } from './inferred-groups.ts';
+import { inferGroups, isBraidsOutput, NO_CLASS, withoutLimits } from './inferred-groups.ts';
 import { InputError, type Place } from './input/error.ts';
 import type { Manifests } from './input/manifests.ts';
 import { type ClusterObjects, clusterOf } from './live.ts';
 import { misspeltClass } from './misspelt-class.ts';
+import { compareText } from '../routing/precedence.ts';
 
 /** An Ingress or a Gateway route, and where a problem's field is written. */
 interface Written {
@@ -26,7 +27,10 @@ interface Written {
   placeOf(field?: string): Place;
 }
 
-export type ObjectResult = Written & Verdict;
+export interface ObjectResult extends Written, Verdict {
+  /** Set if the object is refused and still holds its routes, because another controller serves it today. */
+  isServedAnyway?: true;
+}
 
 export interface Admission {
   /** The cluster, with the objects that were admitted. */
@@ -72,14 +76,14 @@ function admitOne(
   written: Written['object'],
   serial: number,
   { certificates, isAudit }: { certificates: Certificates; isAudit: boolean },
-): Verdict {
+): Omit<ObjectResult, keyof Written> {
+  if (isAudit && isBraidsOutput(written)) return NOT_JUDGED;
   const key = keyOf(written.metadata);
   const known = cluster.findObject(key);
   const stored = isGatewayRoute(known) ? known : cluster.object(key);
   const identity = {
     uid: stored?.metadata.uid ?? key,
-    // The merge prefers the older of two equals, and here that is the earlier in the input.
-    creationTimestamp: stored?.metadata.creationTimestamp ?? new Date(AFTER_ALL_LIVE + serial * 1000).toISOString(),
+    creationTimestamp: stored?.metadata.creationTimestamp ?? creationTimeAt(serial),
   };
   const object = { ...written };
   object.metadata = { ...written.metadata, ...identity };
@@ -90,11 +94,14 @@ function admitOne(
   if (!outcome.allowed && !(isAudit && isCovered)) return outcome;
   if (isGatewayRoute(object)) cluster.setCoveredObject(key, object);
   else cluster.setObject(key, object);
-  return outcome;
+  return outcome.allowed ? outcome : { ...outcome, isServedAnyway: true };
 }
 
 /** The files' Ingresses and Gateway routes, in the order of the input. */
-function writtenObjects({ ingresses, gatewayObjects = [] }: Manifests, defaultClass: string | undefined): Written[] {
+export function writtenObjects(
+  { ingresses, gatewayObjects = [] }: Manifests,
+  defaultClass: string | undefined,
+): Written[] {
   const all = [
     ...gatewayObjects.flatMap((each) =>
       isGatewayRoute(each.object) ? { ...each, object: each.object, at: each.afterIngresses } : [],
@@ -102,6 +109,15 @@ function writtenObjects({ ingresses, gatewayObjects = [] }: Manifests, defaultCl
     ...ingresses.map((each, at) => ({ ...each, object: withClass(each.ingress, defaultClass), at })),
   ];
   return all.toSorted((a, b) => a.at - b.at);
+}
+
+/** The creation time that an object from a file gets, so that the earlier in the input is the older. */
+export const creationTimeAt = (serial: number): string => new Date(AFTER_ALL_LIVE + serial * 1000).toISOString();
+
+/** Objects that were exported from a cluster come oldest first, as its controller ranks them. Others keep their order. */
+function byAge({ object: { metadata: a } }: Written, { object: { metadata: b } }: Written): number {
+  if (!a.creationTimestamp || !b.creationTimestamp) return Number(!a.creationTimestamp) - Number(!b.creationTimestamp);
+  return compareText(a.creationTimestamp, b.creationTimestamp) || compareText(keyOf(a), keyOf(b));
 }
 
 export const gatewayObjectsOf = ({ gatewayObjects = [] }: Manifests) => gatewayObjects.map(({ object }) => object);
@@ -154,17 +170,19 @@ export function admitAll(
     { ...objects, groups, areGroupsInferred: inferred },
     inferred ? { profileOf: (group) => withoutLimits(profileOf(group)) } : {},
   );
+  const isAudit = inferred && !live;
   function resultOf(one: Written, serial: number): ObjectResult {
     const outcome = admitOne(cluster, one.object, serial, {
       certificates: manifests.certificates,
-      isAudit: inferred && !live,
+      isAudit,
     });
     // A group that was inferred from a misspelt class does not make that class right.
     const warnings = [...misspeltClass(one.object, inferred ? [] : groups), ...outcome.warnings];
     return { ...one, ...outcome, warnings };
   }
 
-  const results = written.map(resultOf);
+  const judged = new Map((isAudit ? written.toSorted(byAge) : written).map((one, at) => [one, resultOf(one, at)]));
+  const results = written.flatMap((one) => judged.get(one) ?? []);
   const lastVersions = new Map(written.map((one, serial) => [keyOf(one.object.metadata), { one, serial }]));
   for (let retry = 0; retry < (inAnyOrder ? MAX_RETRIES : 0); retry++) {
     const refused = [...lastVersions.values()].filter(({ serial }) => !results[serial]?.allowed);

@@ -16,6 +16,7 @@ import {
   withoutKnownWarnings,
 } from './admit.ts';
 import { type InputOptions, readInput } from './deployed.ts';
+import { isBraidsOutput } from './inferred-groups.ts';
 import { describePlace } from './input/error.ts';
 import { withKubeOptions } from './live.ts';
 import { baseOption, examples, excludeOption, namespaceOption, outputOption, PATHS, pruneOption } from './options.ts';
@@ -46,6 +47,7 @@ function auditLines(results: ObjectResult[]): Line[] {
 function whySkipped({ object }: ObjectResult, inferred: boolean): string {
   if (isGatewayRoute(object))
     return inferred ? 'no listener of a Gateway admits it' : 'it attaches to no Gateway that a group covers';
+  if (inferred && isBraidsOutput(object)) return 'Braid has merged it from other Ingresses';
   if (inferred) return 'it has a load balancer of its own, so nothing can conflict with it';
   const className = classOf(object);
   return className ? `no group has class ${quote(className)}, and it names none that shadows it` : 'it has no class';

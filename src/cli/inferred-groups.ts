@@ -3,7 +3,7 @@ import { MERGE } from '../annotations/keys.ts';
 import type { Profile } from '../core/profile.ts';
 import type { Group } from '../group/group.ts';
 import type { GatewayObject } from '../kube/gateway.ts';
-import { GROUP_LABEL } from '../group/keys.ts';
+import { GROUP_LABEL, OUTPUT_LABEL } from '../group/keys.ts';
 import type { Ingress } from '../kube/ingress.ts';
 import { groupSchema } from '../registry.ts';
 import { classOf, namedGroup } from '../sources/ingress/membership.ts';
@@ -73,6 +73,9 @@ function inferServedGroups(ingresses: readonly Ingress[], taken: Set<string>): G
 /** Stands for the class of the Ingresses that have none, when the input does not say which is the default. */
 export const NO_CLASS = 'no-class';
 
+/** Whether the object is a merged Ingress that Braid wrote. Its routes are judged as fragments. */
+export const isBraidsOutput = ({ metadata }: Ingress | GatewayObject): boolean => OUTPUT_LABEL in metadata.labels;
+
 const isForBraid = (className: string, members: Ingress[]): boolean =>
   /^braid($|-)/.test(className) ||
   members.some(
@@ -102,7 +105,7 @@ export interface InferenceInput {
 export function inferGroups({ ingresses, gatewayObjects, controllers, servesAlbs }: InferenceInput): Group[] {
   const served: Ingress[] = [];
   const covered: InferredCoverage[] = [];
-  for (const [className, members] of ingressesByClass(ingresses)) {
+  for (const [className, members] of ingressesByClass(ingresses.filter((each) => !isBraidsOutput(each)))) {
     const dialect = dialectOf(className, members, controllers?.get(className));
     if (isForBraid(className, members) || (servesAlbs && dialect === 'alb')) served.push(...members);
     else covered.push(...coverageOfClass(className, members, dialect));

@@ -1,5 +1,6 @@
 // `braid check` on folders as repositories really have them, with other controllers' objects and no IngressGroup.
 import { dirname } from 'node:path';
+import { load } from 'js-yaml';
 import t from 'tap';
 import { gateway, httpRoute } from '../rig/gateway-api.js';
 import { admissionOnlyGroup } from '../rig/objects.js';
@@ -157,4 +158,28 @@ t.test('with --base, only the change is blamed, and a deleted route frees its pa
   const files = { 'base/g.json': group, 'base/b.json': b, 'new/g.json': group, 'new/a.json': a };
   t.match(await run(t, files, ['check', '--base', 'base', 'new']), { code: 1, stdout: /refused {3}HTTPRoute a\/r/ });
   t.match(await run(t, files, ['plan', '--base', 'base', '--prune', 'new']), { code: 0, stdout: /1 moved/ });
+});
+
+t.test("a cluster's objects are judged oldest first, and Braid's merged Ingress is left out", async (t) => {
+  const dated = (key, path, second, labels) => {
+    const object = load(nginx(key, path));
+    Object.assign(object.metadata, { creationTimestamp: `2026-01-01T00:00:0${second}Z`, labels });
+    return object;
+  };
+  const merged = dated('edge/merged', '/blog', 0, { 'ingressbraid.io/output-of': 'previews' });
+  const items = [merged, dated('news/web', '/blog', 2), dated('store/web', '/', 1)];
+  const files = { 'all.json': json({ apiVersion: 'v1', kind: 'List', items }) };
+  t.same(await check(t, files), [1, ['edge/merged -', 'news/web nginx PathOverlap', 'store/web nginx'], []]);
+  t.notMatch((await run(t, files, ['import', '--admission-only', '.'])).stdout, /edge/);
+});
+
+t.test('check, plan and import blame the same file, and every pair in conflict is listed', async (t) => {
+  const files = { 'all.yaml': documents(nginx('b/b', '/b'), nginx('c/c', '/c'), nginx('a/a', '/')) };
+  t.match((await run(t, files, ['check', '.'])).stdout, /Conflicts:\n {2}a\/a with [bc].*\n {2}a\/a with [bc]/);
+  t.match((await run(t, files, ['plan', '-f', '.'])).stdout, 'Would be refused, but its controller serves it: a/a');
+  const { notes } = JSON.parse((await run(t, files, ['import', '--admission-only', '.', '-o', 'json'])).stdout);
+  t.same(
+    notes.flatMap((note) => note.ingress ?? []),
+    ['a/a'],
+  );
 });

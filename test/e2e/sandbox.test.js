@@ -12,7 +12,7 @@ t.setTimeout(300_000);
 t.test('npm start shows the examples, hands over a shell, and leaves nothing on SIGTERM', async (t) => {
   const base = t.testdir({ 'own-kubeconfig': 'untouched' });
   const dir = join(base, 'a $trange folder');
-  const sandbox = startProcess('npm', ['start', '--', '--dir', dir, '--replicas', '2'], {
+  const sandbox = startProcess('npm', ['start', '--', '--dir', dir, '--replicas', '2', '--gateway-api'], {
     cwd: inCheckout(),
     env: isolatedEnv({ KUBECONFIG: join(base, 'own-kubeconfig'), npm_config_update_notifier: 'false' }),
     logFile: join(base, 'output'),
@@ -41,6 +41,7 @@ t.test('npm start shows the examples, hands over a shell, and leaves nothing on 
     ['pr-1/web answers preview.example.net/pr-1\n', 'pr-2/web answers preview.example.net/pr-2\n'],
     'the suggested requests go through Traefik',
   );
+  t.match(await shell('kubectl api-resources'), /HTTPRoute/);
   t.match(await shell('traefik version'), /Version: +3/);
   t.match(await shell('braid route http://preview.example.net/pr-2 -f manifests/examples/previews'), /pr-2/);
 

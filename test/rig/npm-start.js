@@ -12,6 +12,7 @@ Runs etcd, kube-apiserver, an AWS emulator, Traefik and Braid on loopback, until
 
   --dir DIR           where the env file, kubeconfig and logs go (default: a temporary folder)
   --empty             apply no examples, and start no Traefik
+  --gateway-api       add small stand-ins for the Gateway API's CRDs, which validate nothing
   --replicas N        spread reviews over N webhook processes (default: 1), beside one controller
   --cluster NAME      the cluster's name (default: sandbox)
   --aws-endpoint URL  use another sandbox's emulator`;
@@ -21,20 +22,21 @@ function readOptions() {
     options: {
       dir: { type: 'string' },
       empty: { type: 'boolean' },
+      'gateway-api': { type: 'boolean' },
       replicas: { type: 'string', default: '1' },
       cluster: { type: 'string', default: 'sandbox' },
       'aws-endpoint': { type: 'string' },
       help: { type: 'boolean', short: 'h' },
     },
   });
-  const { 'aws-endpoint': awsEndpoint, replicas, ...rest } = values;
+  const { 'aws-endpoint': awsEndpoint, 'gateway-api': gatewayApi, replicas, ...rest } = values;
   if (!/^[1-9]\d?$/.test(replicas)) throw new Error('--replicas takes a number from 1 to 99');
   if (awsEndpoint !== undefined && !/^http:\/\/(localhost|127(\.\d+){3}|\[::1\]):\d+\/?$/.test(awsEndpoint)) {
     throw new Error("--aws-endpoint takes another sandbox's AWS_ENDPOINT_URL, such as http://127.0.0.1:4566");
   }
   // npm runs scripts at the package's root, wherever it was called from.
   const dir = values.dir && resolve(process.env.INIT_CWD ?? '.', values.dir);
-  return { ...rest, dir, awsEndpoint, replicas: Number(replicas) };
+  return { ...rest, dir, awsEndpoint, gatewayApi, replicas: Number(replicas) };
 }
 
 // The SDK is pinned, so its notice about future versions is only noise here.

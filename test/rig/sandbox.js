@@ -1,5 +1,6 @@
 import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { installGatewayApi } from './gateway-api.js';
 import { linkTool, shellEscape } from './install.js';
 import { startRig } from './rig.js';
 import { showAdmissionOnly, showExamples, showPreviews } from './tour.js';
@@ -29,7 +30,7 @@ and the controller's at ${metricsUrl(controllers[0])}.
 No Pods or controllers run here, so a deleted namespace stays Terminating, and the emulated ALB carries no traffic.${empty ? '' : '\nTraefik does, to small servers that stand in for Pods.'} Ctrl-C stops everything.`;
 
 /** Starts the rig, shows the examples unless `empty`, and stays up until a signal. */
-export async function runSandbox({ empty, ...options }) {
+export async function runSandbox({ empty, gatewayApi, ...options }) {
   let rig;
   let stopping;
   let requests = [];
@@ -50,6 +51,7 @@ export async function runSandbox({ empty, ...options }) {
   try {
     rig = await startRig({ ...options, controllers: 1, progress: console.error });
     await linkTool(rig.bin, 'traefik');
+    if (gatewayApi) await installGatewayApi(rig);
     if (!empty) {
       await showExamples(rig);
       requests = await showPreviews(rig, started);

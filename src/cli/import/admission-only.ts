@@ -11,7 +11,7 @@ import { coveringPatterns, isValidHost } from '../../routing/host.ts';
 import { asWritten } from '../../sources/foreign-routes.ts';
 import { classOf } from '../../sources/ingress/membership.ts';
 import { profileOf } from '../../registry.ts';
-import { inferGroups, type InferenceInput } from '../inferred-groups.ts';
+import { inferGroups, type InferenceInput, isBraidsOutput } from '../inferred-groups.ts';
 import { type ClusterObjects, clusterOf } from '../live.ts';
 import type { Note } from './draft.ts';
 
@@ -80,7 +80,8 @@ export function proposeAdmissionOnly(
   const groups = inferGroups({ ...objects, gatewayObjects, servesAlbs: false }).filter(
     (group) => profileOf(group).coverage,
   );
-  const cluster = clusterOf({ ...objects, groups, services: undefined, areGroupsInferred: true });
+  const ingresses = objects.ingresses.filter((ingress) => !isBraidsOutput(ingress));
+  const cluster = clusterOf({ ...objects, ingresses, groups, services: undefined, areGroupsInferred: true });
   const proposals = groups.map((group) => proposalFor(cluster, group));
   const classless = objects.ingresses.filter((ingress) => !classOf(ingress)).length;
   const message = `${pluralize(classless, 'Ingress has', 'Ingresses have')} no class. A group can cover an Ingress only once it has an ingressClassName.`;

@@ -1,9 +1,10 @@
 // Reads what `braid import --admission-only` needs, from files or from the cluster.
 import { z } from 'zod';
+import { isGatewayRoute } from '../../kube/gateway.ts';
 import { ingressSchema } from '../../kube/ingress.ts';
 import { namespaceSchema } from '../../kube/objects.ts';
 import { INGRESS_CLASSES, INGRESSES, NAMESPACES } from '../../kube/resources.ts';
-import { gatewayObjectsOf, withClass } from '../admit.ts';
+import { creationTimeAt, gatewayObjectsOf, writtenObjects } from '../admit.ts';
 import { InputError } from '../input/error.ts';
 import { readManifests } from '../input/manifests.ts';
 import { type ClusterSession, readGatewayObjects } from '../live.ts';
@@ -13,8 +14,13 @@ const classSchema = z.object({ metadata: z.object({ name: z.string() }), spec: z
 export async function coveredInFiles(paths: string[], namespace: string) {
   const manifests = await readManifests(paths, namespace);
   const { namespaces, controllers, defaultClass } = manifests;
-  const ingresses = manifests.ingresses.map(({ ingress }) => withClass(ingress, defaultClass));
-  return { namespaces, controllers, ingresses, gatewayObjects: gatewayObjectsOf(manifests) };
+  const written = writtenObjects(manifests, defaultClass).map(({ object }, serial) => {
+    const creationTimestamp = object.metadata.creationTimestamp || creationTimeAt(serial);
+    return Object.assign({ ...object }, { metadata: { ...object.metadata, creationTimestamp } });
+  });
+  const gateways = gatewayObjectsOf(manifests).filter((object) => !isGatewayRoute(object));
+  const ingresses = written.flatMap((object) => (isGatewayRoute(object) ? [] : object));
+  return { namespaces, controllers, ingresses, gatewayObjects: [...gateways, ...written.filter(isGatewayRoute)] };
 }
 
 export async function coveredInCluster(session: ClusterSession) {

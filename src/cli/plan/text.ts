@@ -161,7 +161,10 @@ export const verdictLines = (results: ObjectResult[]): Line[] =>
       return [
         result.allowed
           ? { text: `${isSkipped(result) ? 'Skipped' : 'Admitted'} with warnings: ${key}`, style: 'yellow' }
-          : { text: `${LEFT_OUT}: ${key}`, style: 'red' },
+          : {
+              text: `${result.isServedAnyway ? 'Would be refused, but its controller serves it' : LEFT_OUT}: ${key}`,
+              style: 'red',
+            },
         ...findingLines(result, result.allowed ? result.warnings : result.problems),
         BLANK,
       ];

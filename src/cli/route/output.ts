@@ -2,6 +2,7 @@
 import { describePolicyPlace } from '../../core/requirement-messages.ts';
 import { canLoseTo } from '../../core/sharing.ts';
 import { listOf, pluralize } from '../../group/problems.ts';
+import { isGatewayRoute } from '../../kube/gateway.ts';
 import { describeGuards } from '../../routing/guards.ts';
 import { hostRank } from '../../routing/host.ts';
 import { describeMatch } from '../../routing/match.ts';
@@ -31,11 +32,12 @@ export function describeOutcome(outcome: Outcome): string {
 }
 
 /** Why a request that reaches no route gets its answer. */
-function whyNoRoute({ group, listener, block, inboundCidrs, outcome }: Answer): string {
+function whyNoRoute({ group, listener, block, inboundCidrs, outcome }: Answer, { port }: UrlRequest): string {
   if (block) return `group ${group} blocks ${describeMatch(block.match)}`;
   if (outcome.kind === 'unreachable') return `group ${group} admits only clients in ${listOf(inboundCidrs ?? [])}`;
   if (outcome.kind === 'redirect') return `group ${group} redirects all of port ${listener?.port} to HTTPS`;
-  return `no route matches${group === undefined ? '' : ` in group ${group}`}`;
+  const onPort = port && !listener ? ` on port ${port}` : '';
+  return `no route matches${onPort}${group === undefined ? '' : ` in group ${group}`}`;
 }
 
 function describeLogin(auth: Auth, { listener }: Answer): string {
@@ -53,7 +55,7 @@ function guardLines(route: Route, found: Answer, request: UrlRequest): Line[] {
   return [
     isClosure && `it has a guard and is not served${onPorts}, so its path is closed`,
     found.closedPart && `it lacks the guard that the group requires on ${describePolicyPlace(found.closedPart)}`,
-    !isClosure && ports && `it is served only${onPorts}`,
+    !isClosure && ports && !(route.rank && request.port) && `it is served only${onPorts}`,
     httpsRedirect && `HTTP is redirected to HTTPS on port ${httpsRedirect}`,
     found.inboundCidrs && `clients outside ${listOf(found.inboundCidrs)} cannot connect`,
     ...(found.guardingKeys ?? []).map((key) => `the other controller first applies the group's ${key}`),
@@ -71,20 +73,15 @@ function rewriteLines(outcome: Outcome, { path, search }: UrlRequest): Line[] {
   ];
 }
 
-function noteLines(
-  { cluster, results, groupResults, inferred }: Admission,
-  request: UrlRequest,
-  found: Answer,
-): Line[] {
+function noteLines({ results, groupResults, inferred }: Admission, request: UrlRequest, found: Answer): Line[] {
   const { group, lacksListener, listener } = found;
   const isGroupRefused = groupResults.some((each) => !each.allowed && each.written.metadata.name === group);
   const refused = results
-    .filter(
-      ({ allowed, object }) =>
-        !allowed && !(inferred && cluster.covered.groups().some((each) => each.fragment(keyOf(object.metadata)))),
-    )
+    .filter(({ allowed, isServedAnyway }) => !allowed && !isServedAnyway)
     .map(({ object }) => keyOf(object.metadata));
-  const count = pluralize(refused.length, 'refused Ingress', 'refused Ingresses');
+  const count = results.some(({ object }) => isGatewayRoute(object))
+    ? pluralize(refused.length, 'refused object')
+    : pluralize(refused.length, 'refused Ingress', 'refused Ingresses');
   const wanted = `${request.protocol ? `${request.protocol} ` : ''}listener on port ${request.port}`;
   const lack = `the group has no ${wanted}, so this URL gets no connection. The answer is that of port ${listener?.port}`;
   return [
@@ -104,7 +101,7 @@ export function explain(admission: Admission, request: UrlRequest, found: Answer
   const notes = noteLines(admission, request, found);
   if (!winner) {
     const style = outcome.kind === 'respond' && !block ? 'red' : 'bold';
-    return [{ text: `${headline}: ${whyNoRoute(found)}`, style }, ...notes];
+    return [{ text: `${headline}: ${whyNoRoute(found, request)}`, style }, ...notes];
   }
   const source = admission.results.findLast(
     ({ allowed, object }) => allowed && keyOf(object.metadata) === keyOf(winner),

@@ -135,7 +135,11 @@ export function reviewFragment(cluster: Cluster, review: FragmentReview): Verdic
     warnings: dedupeProblems(warnings),
     claim: newClaims(review),
     routes: { before: review.before?.routes, after: review.fragment.routes },
-    holders: [...new Set(findings.flatMap(({ holder }) => (holder ? keyOf(holder) : [])))],
+    holders: [
+      ...new Set(
+        findings.flatMap(({ holder, furtherHolders = [] }) => (holder ? [holder, ...furtherHolders].map(keyOf) : [])),
+      ),
+    ],
     ...(secrets.size > 0 && { secrets: [...secrets] }),
   };
 }

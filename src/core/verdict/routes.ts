@@ -25,6 +25,8 @@ export interface ReviewFinding {
   isNew: boolean;
   /** The route whose fragment the verdict lists among its `holders`. */
   holder?: RouteClaim;
+  /** Routes of further namespaces that the problem names too. */
+  furtherHolders?: RouteClaim[];
 }
 
 /** The warnings about a new route that nothing refuses. */
@@ -43,17 +45,18 @@ function warningsOn(route: Route, own: GroupIndex, groups: readonly GroupIndex[]
   ].filter((warning) => warning !== undefined);
 }
 
-/** Adds the further namespaces inside a wide route, so that one refusal gives the whole `share-with` line. */
-function withOthersInside(finder: ConflictFinder, route: Route, conflict: Conflict): Conflict {
-  if (conflict.code !== 'PathOverlap' || !canLoseTo(route, conflict.holder)) return conflict;
-  const namespaces = [conflict.holder.namespace];
-  const isFurther = (holder: RouteClaim): boolean => !namespaces.includes(holder.namespace) && canLoseTo(route, holder);
-  while (namespaces.length < MAX_NAMESPACES_LISTED) {
+/** One route for each further namespace inside a wide route, so that one refusal gives the whole `share-with` line. */
+function othersInside(finder: ConflictFinder, route: Route, conflict: Conflict): RouteClaim[] {
+  if (conflict.code !== 'PathOverlap' || !canLoseTo(route, conflict.holder)) return [];
+  const found = [conflict.holder];
+  const isFurther = (holder: RouteClaim): boolean =>
+    found.every(({ namespace }) => namespace !== holder.namespace) && canLoseTo(route, holder);
+  while (found.length < MAX_NAMESPACES_LISTED) {
     const next = finder.conflict(route, isFurther);
     if (!next) break;
-    namespaces.push(next.holder.namespace);
+    found.push(next.holder);
   }
-  return { ...conflict, others: namespaces.slice(1) };
+  return found.slice(1);
 }
 
 /** Whether the route can take requests that its stored version could not, as on a further listener or by ranking earlier. */
@@ -96,11 +99,13 @@ export function reviewRoutes(
     const conflict = withHeld ?? (isNew ? amongInFlight.conflict(route, isHarmed) : undefined);
     if (meter.spent && !wasSpent) findings.push({ problem: tooCostly(policy.group, route), isNew: true });
     if (conflict) {
-      const found = conflictProblem(policy.group, route, withOthersInside(forWarnings, route, conflict), !withHeld);
+      const furtherHolders = othersInside(forWarnings, route, conflict);
+      const others = furtherHolders.map(({ namespace }) => namespace);
+      const found = conflictProblem(policy.group, route, { ...conflict, others }, !withHeld);
       // Under `enforcement: Warn` a route with any other conflict is served, so this warning must say that it is not.
       const isUnserved = isNew && !route.rank && onlyWarns(policy, found.code) && isSameRoute(conflict.holder, route);
       const holder = isNew ? withHeld?.holder : undefined;
-      findings.push({ problem: isUnserved ? withNotServedNote(found) : found, isNew, holder });
+      findings.push({ problem: isUnserved ? withNotServedNote(found) : found, isNew, holder, furtherHolders });
     } else if (isNew && violations.length === 0) {
       warnings.push(...warningsOn(route, groupIndex, groups, forWarnings));
     }
