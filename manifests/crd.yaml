@@ -567,6 +567,53 @@ spec:
                       enum:
                         - TargetsHealthy
                         - Active
+                    maxBalancers:
+                      description: How many ALBs the group may grow to; by default 1. With more, each host needs a DNS record of its own.
+                      type: integer
+                      minimum: 1
+                      maximum: 50
+                    existing:
+                      description: An ALB that somebody else owns. Braid adds only rules, target groups and certificates.
+                      type: object
+                      properties:
+                        arn:
+                          description: The ALB's ARN.
+                          type: string
+                          maxLength: 256
+                          pattern: ^arn:[-a-z]+:elasticloadbalancing:[^:]+:[0-9]{12}:loadbalancer\/app\/[^/]+\/[^/]+$
+                        tags:
+                          description: Tags that just this ALB has, in place of arn.
+                          type: object
+                          additionalProperties:
+                            type: string
+                            maxLength: 256
+                          minProperties: 1
+                          maxProperties: 10
+                        priorities:
+                          type: object
+                          properties:
+                            from:
+                              type: integer
+                              minimum: 1
+                              maximum: 50000
+                              description: The lowest number.
+                            to:
+                              type: integer
+                              minimum: 1
+                              maximum: 50000
+                              description: The highest number.
+                          required:
+                            - from
+                            - to
+                          x-kubernetes-validations:
+                            - rule: self.from < self.to
+                              message: from must be less than to
+                          description: The priorities that Braid's rules may have, on each listener.
+                      required:
+                        - priorities
+                      x-kubernetes-validations:
+                        - rule: has(self.arn) != has(self.tags)
+                          message: give either arn or tags
                     shared:
                       description: Lets the clusters that have this group, with the same ALB name, share one ALB.
                       type: object
@@ -651,6 +698,12 @@ spec:
                       message: 'inboundCidrs would have no effect beside securityGroups: give only one of them'
                     - rule: self.ipAddressType != 'dualstack-without-public-ipv4' || self.scheme == 'internet-facing'
                       message: dualstack-without-public-ipv4 needs the scheme internet-facing
+                    - rule: '!has(self.maxBalancers) || self.maxBalancers == 1 || !(has(self.shared) || has(self.existing) || has(self.globalAccelerator) && size(self.globalAccelerator) > 0)'
+                      message: maxBalancers above 1 cannot be set with shared, existing or globalAccelerator, which need one address
+                    - rule: '!has(self.existing) || !(has(self.name) || has(self.subnets) || has(self.sslPolicy) || has(self.inboundCidrs) || has(self.securityGroups) || has(self.attributes) || has(self.wafAclArn) || has(self.shared) || has(self.globalAccelerator))'
+                      message: 'the owner of an existing ALB decides on these, so they cannot be set with existing: name, subnets, sslPolicy, inboundCidrs, securityGroups, attributes, wafAclArn, shared, globalAccelerator'
+                    - rule: has(self.existing) == has(oldSelf.existing)
+                      message: 'existing cannot be added or removed, because that would replace the load balancer: create another group'
                     - rule: has(self.name) == has(oldSelf.name) && (!has(self.name) || self.name == oldSelf.name)
                       message: 'name cannot change, because that would replace the load balancer: create another group'
                     - rule: has(self.scheme) == has(oldSelf.scheme) && (!has(self.scheme) || self.scheme == oldSelf.scheme)
@@ -852,7 +905,7 @@ spec:
                       - message
                       - lastTransitionTime
                 address:
-                  description: The load balancer's DNS name or IP address.
+                  description: The load balancer's DNS name or IP address. Of several, it is the first one's.
                   type: string
                 fragments:
                   description: How many Ingresses and Gateway routes are in the group.
@@ -897,7 +950,7 @@ spec:
                       - name
                       - routes
                 capacity:
-                  description: Use against the load balancer's limits.
+                  description: Use against the load balancer's limits. With maxBalancers, these are the sums for as many as are allowed.
                   type: array
                   items:
                     type: object
@@ -917,6 +970,9 @@ spec:
                       closing:
                         description: How much of that use keeps the paths of left-out guarded routes closed.
                         type: integer
+                      draining:
+                        description: How much of that use is by hosts that have moved to another ALB.
+                        type: integer
                       accountLimit:
                         description: The AWS account's quota, if it is below the group's limit.
                         type: integer
@@ -924,6 +980,143 @@ spec:
                       - resource
                       - used
                       - limit
+                balancers:
+                  description: The group's ALBs.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      number:
+                        type: integer
+                        description: The first is 1.
+                      name:
+                        description: Its name in AWS.
+                        type: string
+                      address:
+                        description: Its DNS name.
+                        type: string
+                      hosts:
+                        description: 'With maxBalancers: the hosts that live on it. One of over 80 characters ends in ~ and a hash.'
+                        type: array
+                        items:
+                          type: string
+                      draining:
+                        description: The hosts that have moved to another ALB, and are served here too for drainSeconds.
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            host:
+                              type: string
+                              description: The host.
+                            until:
+                              description: When its rules go. Absent until its Ingresses show the new address.
+                              type: string
+                              format: date-time
+                          required:
+                            - host
+                      deleteAt:
+                        description: When it will be deleted, if it stays empty.
+                        type: string
+                        format: date-time
+                      capacity:
+                        description: 'With maxBalancers: use against its limits.'
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            resource:
+                              type: string
+                              description: What is limited.
+                            used:
+                              type: integer
+                              description: How much is in use.
+                            limit:
+                              type: integer
+                              description: How much the load balancer can hold.
+                            foreign:
+                              description: How much of that use is not this group's, such as rules made by hand.
+                              type: integer
+                            closing:
+                              description: How much of that use keeps the paths of left-out guarded routes closed.
+                              type: integer
+                            draining:
+                              description: How much of that use is by hosts that have moved to another ALB.
+                              type: integer
+                            accountLimit:
+                              description: The AWS account's quota, if it is below the group's limit.
+                              type: integer
+                          required:
+                            - resource
+                            - used
+                            - limit
+                    required:
+                      - number
+                existing:
+                  description: 'With spec.alb.existing: the ALB as it was read. Fragments are judged by this.'
+                  type: object
+                  properties:
+                    arn:
+                      type: string
+                      description: The ALB's ARN.
+                    name:
+                      type: string
+                      description: Its name.
+                    scheme:
+                      type: string
+                      enum:
+                        - internal
+                        - internet-facing
+                      description: Its scheme.
+                    ipAddressType:
+                      type: string
+                      enum:
+                        - ipv4
+                        - dualstack
+                        - dualstack-without-public-ipv4
+                      description: Which addresses it has.
+                    listeners:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          port:
+                            type: integer
+                            description: The port.
+                          protocol:
+                            type: string
+                            enum:
+                              - HTTP
+                              - HTTPS
+                            description: HTTP or HTTPS.
+                          redirectTo:
+                            description: The HTTPS port to which its default action redirects.
+                            type: integer
+                        required:
+                          - port
+                          - protocol
+                      description: Its listeners.
+                  required:
+                    - arn
+                    - name
+                    - scheme
+                    - ipAddressType
+                    - listeners
+                addedCertificates:
+                  description: "With spec.alb.existing: the certificates that are not the owner's. Braid removes no others."
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      listener:
+                        type: string
+                        description: The listener's ARN.
+                      arn:
+                        type: string
+                        description: The certificate's ARN.
+                    required:
+                      - listener
+                      - arn
                 aws:
                   description: 'For an ALB: where it is, and what the controller may do there.'
                   type: object

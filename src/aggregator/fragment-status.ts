@@ -1,4 +1,5 @@
 // What each fragment's object should show after a reconcile.
+import type { Placement } from '../core/balancers/split.ts';
 import { Multimap } from '../core/multimap.ts';
 import type { FragmentState, FragmentStatus, SourceObject } from '../core/source.ts';
 import type { Outcome } from '../core/target/target.ts';
@@ -63,8 +64,19 @@ export function backendsDownStatus({ problems }: Outcome): GroupStatus['backends
   return entries.length > 0 ? entries : undefined;
 }
 
+/** DNS moves a whole host, so of each set of `moving` fragments none gets its new address while another must wait. */
+export function waitingTogether(waiting: Outcome['waiting'], moving: Placement['moving'] = []): Outcome['waiting'] {
+  const held = moving.filter((keys) => keys.some((key) => waiting.has(key))).flat();
+  return new Map([...held.map((key) => [key, 'the other Ingresses of its hosts'] as const), ...waiting]);
+}
+
 /** The status of each merged fragment after a successful apply. */
-export function fragmentStatuses(group: string, fragments: MergedObject[], outcome: Outcome): StatusUpdate[] {
+export function fragmentStatuses(
+  group: string,
+  fragments: MergedObject[],
+  outcome: Outcome,
+  placement?: Placement,
+): StatusUpdate[] {
   const targetProblems = new Map<string, Problem[]>();
   for (const { fragment, problem } of outcome.problems) {
     targetProblems.set(fragment, [...(targetProblems.get(fragment) ?? []), problem]);
@@ -72,15 +84,16 @@ export function fragmentStatuses(group: string, fragments: MergedObject[], outco
   const loadBalancer = loadBalancerOf(group, outcome.notReady?.reason ?? 'Provisioning');
 
   return fragments.map(({ key, object, problems, serving, state }) => {
+    const home = placement ? outcome.balancers?.find(({ number }) => number === placement.balancerOf(key)) : outcome;
     // A fragment that waits keeps the address it has, because external-dns deletes the record of a blank address.
-    const address = outcome.waiting.has(key) ? undefined : outcome.address;
+    const address = outcome.waiting.has(key) ? undefined : home?.address;
     const status: FragmentStatus = {
       group,
       address: serving ? address : null,
       problems: [...problems, ...(targetProblems.get(key) ?? [])],
       state: stateAfter(state, targetProblems.get(key) ?? [], address === undefined || outcome.pending?.has(key)),
     };
-    const awaited = outcome.address ? outcome.waiting.get(key) : loadBalancer;
+    const awaited = home?.address ? outcome.waiting.get(key) : loadBalancer;
     const isWaiting = serving && awaited !== undefined && source.addresses(object).length === 0;
     return { object, status: isWaiting ? { ...status, waiting: waitingMessage(awaited) } : status };
   });

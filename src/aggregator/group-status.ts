@@ -1,9 +1,10 @@
 // Works out what an IngressGroup's status should say, and the patch that makes it say so.
 import { isDeepStrictEqual } from 'node:util';
+import { totalCapacity } from '../core/balancers/stored.ts';
 import type { Outcome } from '../core/target/target.ts';
 import type { Group } from '../group/group.ts';
 import { listOf, printable, quote, shorten } from '../group/problems.ts';
-import { FORMAT_VERSION, type GroupStatus } from '../group/status.ts';
+import { type BalancerStatus, type CapacityUse, FORMAT_VERSION, type GroupStatus } from '../group/status.ts';
 import { ownedRouteId } from '../routing/digest.ts';
 
 /** The reason of the `Ready` condition after a reconcile has thrown. */
@@ -63,34 +64,73 @@ function readiness({ metadata, spec }: Group, fragments: number, { address, notR
   return { ready: true, reason: 'Serving', message: 'The load balancer is active and has every served route.' };
 }
 
+const addressText = (address: Outcome['address']): string | undefined =>
+  address && ('ip' in address ? address.ip : address.hostname).toLowerCase();
+
+/** What the target has measured stands in for the merge's figure of the same resource. */
+function withMeasured(counted: CapacityUse[] = [], measured: CapacityUse[] = []): CapacityUse[] {
+  const byResource = new Map<string, CapacityUse>();
+  for (const use of [...counted, ...measured])
+    byResource.set(use.resource, { ...byResource.get(use.resource), ...use });
+  return [...byResource.values()];
+}
+
+/** The merge's totals for several load balancers, with their use as it was measured. */
+function summed(totals: CapacityUse[] = [], balancers: BalancerStatus[] = []): CapacityUse[] {
+  const measured = new Map(totalCapacity(balancers, 1).map(({ resource, used }) => [resource, used]));
+  return totals.map((total) => ({ ...total, used: measured.get(total.resource) ?? total.used }));
+}
+
+/** The group's status with this placement of hosts, or undefined if it has that already. */
+export function withPlacement({ status }: Group, balancers: BalancerStatus[] | undefined): GroupStatus | undefined {
+  const placementIn = (list: BalancerStatus[] = []): string =>
+    JSON.stringify(list.map(({ number, hosts, draining }) => [number, hosts, draining?.map(({ host }) => host)]));
+  if (!balancers || placementIn(balancers) === placementIn(status?.balancers)) return undefined;
+  const knownOf = ({ number }: BalancerStatus) => status?.balancers?.find((each) => each.number === number);
+  // The merge does not know what the target has measured, so those figures stay until the apply has ended.
+  const withKnownUse = (each: BalancerStatus): BalancerStatus => ({
+    ...each,
+    capacity: each.capacity?.map((use) => {
+      const known = knownOf(each)?.capacity?.find(({ resource }) => resource === use.resource);
+      return { ...use, foreign: known?.foreign, accountLimit: known?.accountLimit };
+    }),
+  });
+  return { ...(status ?? { formatVersion: FORMAT_VERSION }), balancers: balancers.map(withKnownUse) };
+}
+
 /** The group's status after a successful apply. `counts` comes from the merge. */
 export function appliedStatus(group: Group, counts: GroupStatus, outcome: Outcome, now: Date): GroupStatus {
   const ready = readiness(group, counts.fragments ?? 0, outcome);
   const { observedGeneration, conditions = [], address: lastAddress } = withReady(group, ready, now);
   const weights = outcome.shared ? [conditionOf(group, WEIGHTS_RESOLVED, weightsFinding(outcome.shared), now)] : [];
   const unguarded = [...(counts.unguarded ?? []), ...(outcome.unguarded ?? []).map(ownedRouteId)];
-  const address = outcome.address && ('ip' in outcome.address ? outcome.address.ip : outcome.address.hostname);
-  const capacity = new Map<string, NonNullable<GroupStatus['capacity']>[number]>();
-  for (const use of [...(counts.capacity ?? []), ...(outcome.capacity ?? [])]) {
-    capacity.set(use.resource, { ...capacity.get(use.resource), ...use });
-  }
+  const balancers = outcome.balancers?.map(({ number, name, address, capacity }): BalancerStatus => {
+    const placed = counts.balancers?.find((each) => each.number === number);
+    const known = group.status?.balancers?.find((each) => each.number === number);
+    const use = placed && withMeasured(placed.capacity, capacity);
+    return { ...placed, number, name, address: addressText(address) ?? known?.address, capacity: use };
+  });
   return {
     ...counts,
     formatVersion: FORMAT_VERSION,
-    capacity: [...capacity.values()],
+    capacity: counts.balancers ? summed(counts.capacity, balancers) : withMeasured(counts.capacity, outcome.capacity),
+    balancers,
+    existing: outcome.existing === undefined ? group.status?.existing : (outcome.existing ?? undefined),
+    addedCertificates: outcome.addedCertificates ?? group.status?.addedCertificates,
     shared: outcome.shared,
     controllerWarnings: outcome.controllerWarnings,
     observedGeneration,
     conditions: [...conditions.filter(({ type }) => type !== WEIGHTS_RESOLVED), ...weights],
     unguarded: unguarded.length > 0 ? [...new Set(unguarded)].toSorted() : undefined,
-    address: address?.toLowerCase() ?? lastAddress,
+    address: addressText(outcome.address) ?? lastAddress,
   };
 }
 
 /** Whether the new status changes the group's room, through others' use of the load balancer or the account's quota. */
 export function hasRoomChanged({ status: before }: Group, after: GroupStatus): boolean {
   const roomIn = (status: GroupStatus | undefined) =>
-    (status?.capacity ?? [])
+    [status, ...(status?.balancers ?? [])]
+      .flatMap((each) => each?.capacity ?? [])
       .filter(({ foreign, accountLimit }) => foreign || accountLimit !== undefined)
       .map(({ resource, foreign = 0, accountLimit }) => [resource, foreign, accountLimit]);
   return !isDeepStrictEqual(roomIn(before), roomIn(after));

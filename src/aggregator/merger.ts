@@ -1,6 +1,7 @@
 // Merges each group with what only a running aggregator knows: what the last merge served, which routes have left the
 // group since, and which backends are healthy.
 import { isDeepStrictEqual } from 'node:util';
+import type { LivePlacement } from '../core/balancers/facts.ts';
 import type { Cluster } from '../core/cluster.ts';
 import {
   type Departures,
@@ -75,7 +76,7 @@ export class Merger {
     this.#options.cluster.setKept(name, []);
   }
 
-  merge(group: Group, routeOwners: RouteOwners): Merged {
+  merge(group: Group, routeOwners: RouteOwners, placement: LivePlacement = {}): Merged {
     const { cluster, slicesOf } = this.#options;
     const { name } = group.metadata;
     const memory = this.#memoryOf(group);
@@ -91,6 +92,9 @@ export class Merger {
         healthyProbes: memory.healthyProbes,
       },
       kept,
+      ...placement,
+      storedBalancers: group.status?.balancers,
+      now: this.now(),
     });
 
     const versions = new Map<string, Version>();

@@ -4,8 +4,14 @@ import { NAME_TAKEN, type Target } from '../core/target/target.ts';
 import { type Group, readyOf } from '../group/group.ts';
 import { messageOf } from '../kube/errors.ts';
 import { EmptyServices } from './empty-services.ts';
-import { backendsDownStatus, fragmentStatuses, loadBalancerOf, waitingMessage } from './fragment-status.ts';
-import { appliedStatus, hasRoomChanged, RECONCILE_FAILED, withReady } from './group-status.ts';
+import {
+  backendsDownStatus,
+  fragmentStatuses,
+  loadBalancerOf,
+  waitingMessage,
+  waitingTogether,
+} from './fragment-status.ts';
+import { appliedStatus, hasRoomChanged, RECONCILE_FAILED, withPlacement, withReady } from './group-status.ts';
 import { keptRecheckMs, keptStatus } from './kept-status.ts';
 import { Merger, type MergerOptions } from './merger.ts';
 import type { Run } from './queue.ts';
@@ -110,20 +116,27 @@ export class Reconciler {
     const { name } = group.metadata;
     const applied = await this.#reportingFailure(group, signal, async () => {
       const observation = await target.observe(group, { resync, isAwaited });
+      const { several } = observation;
+      const estimates = await several?.estimate(cluster.fragmentsOf(name).flatMap(({ routes }) => routes));
       signal.throwIfAborted();
       // The spec has changed since the observation began, and that change has queued the group again.
       if (!this.#isCurrent(group)) return undefined;
-      const merged = this.#merger.merge(group, observation.routeOwners);
+      const merged = this.#merger.merge(group, observation.routeOwners, { foundBalancers: several?.found, estimates });
       // The objects are taken now, so that the status of one version is never written on a newer one.
       const fragments = cluster.withObjects(merged.fragments.filter(({ shadowed }) => !shadowed));
       await this.#merger.save(group, signal);
+      // A placement is recorded before it is carried out, so that a crash cannot lead to another.
+      const placed = withPlacement(group, merged.status.balancers);
+      if (placed) await reporter.writeGroupStatus(group, placed, signal);
       signal.throwIfAborted();
       return { merged, fragments, outcome: await observation.apply(merged.definition) };
     });
     if (!applied) return undefined;
     const { merged, fragments } = applied;
     const empty = this.#emptyServices.problemsOf(name, merged.definition.routes, this.#merger.now());
-    const outcome = { ...applied.outcome, problems: [...applied.outcome.problems, ...empty.problems] };
+    const waiting = waitingTogether(applied.outcome.waiting, merged.placement?.moving);
+    const outcome = { ...applied.outcome, waiting, problems: [...applied.outcome.problems, ...empty.problems] };
+    const latest = reporter.latest(name, group) ?? group;
     await reporter.reportDrift(group, outcome.drift, signal);
     const canTakeOver = this.#merger.noteHealth(group, outcome);
     const counts = {
@@ -134,11 +147,11 @@ export class Reconciler {
       // The last leader's account stands until this one has its own.
       aws: target.statusOf?.(group).aws ?? group.status?.aws,
     };
-    const status = appliedStatus(group, counts, outcome, new Date());
+    const status = appliedStatus(latest, counts, outcome, new Date());
     try {
-      await reporter.writeFragmentStatuses(fragmentStatuses(name, fragments, outcome), signal);
+      await reporter.writeFragmentStatuses(fragmentStatuses(name, fragments, outcome, merged.placement), signal);
     } finally {
-      await reporter.writeGroupStatus(group, status, signal);
+      await reporter.writeGroupStatus(latest, status, signal);
     }
     const delayMs = Math.min(
       outcome.recheckMs ?? Infinity,
@@ -148,6 +161,7 @@ export class Reconciler {
       // No watch reports that the load balancer has begun to serve the route for which a closure waits.
       merged.isProvisional ? PROVISIONAL_RECHECK_MS : Infinity,
       keptRecheckMs(merged.kept, this.#merger.now()),
+      merged.placement?.recheckMs ?? Infinity,
       canTakeOver ? 0 : Infinity,
       // A deleted group may have stayed only to find that it has no route to keep.
       group.metadata.deletionTimestamp && status.fragments === 0 && !status.kept ? REMOVAL_RECHECK_MS : Infinity,
@@ -196,12 +210,13 @@ export class Reconciler {
    * Runs the work, and shows any error in the `Ready` condition before rethrowing it. The fragments' addresses and
    * problems stay as they are, since nothing newer is known.
    */
-  async #reportingFailure<T>(group: Group, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+  async #reportingFailure<T>(before: Group, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
     const { cluster, target, reporter } = this.#options;
     try {
       return await work();
     } catch (error) {
-      const { name } = group.metadata;
+      const { name } = before.metadata;
+      const group = reporter.latest(name, before) ?? before;
       const failed = withReady(
         group,
         { ready: false, reason: RECONCILE_FAILED, message: messageOf(error) },

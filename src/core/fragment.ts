@@ -56,8 +56,8 @@ export interface Fragment extends Findings {
 export const olderFirst = (a: Fragment, b: Fragment): number =>
   compareText(a.createdAt, b.createdAt) || compareText(a.key, b.key);
 
-/** Whether an object's status shows the address of the group's load balancer. */
+/** Whether an object's status shows the address of one of the group's load balancers. */
 export function showsAddressOf(group: Group | undefined, { addresses }: Pick<Fragment, 'addresses'>): boolean {
-  const address = group?.status?.address;
-  return address !== undefined && addresses.includes(address);
+  const { address, balancers = [] } = group?.status ?? {};
+  return addresses.some((shown) => shown === address || balancers.some((each) => each.address === shown));
 }

@@ -3,6 +3,8 @@ import { digest } from '../routing/digest.ts';
 import type { RouteIndex } from '../routing/route-index.ts';
 import type { Route, RouteClaim } from '../routing/route.ts';
 import type { Group } from '../group/group.ts';
+import { Forecast } from './balancers/forecast.ts';
+import { hasSeveralBalancers } from './balancers/stored.ts';
 import { canHold, newRouteIndex, type Policy } from './policy.ts';
 import { Usage } from './usage.ts';
 import type { Fragment } from './fragment.ts';
@@ -21,6 +23,8 @@ export class GroupIndex {
    */
   readonly heldRoutes: RouteIndex<RouteClaim>;
   readonly usage: Usage;
+  /** Set while the group has several load balancers. */
+  forecast: Forecast | undefined;
   readonly #byNamespace = new Map<string, Map<string, { fragment: Fragment; counted: Route[] }>>();
   /** From the group's `status.leftOut`: the key of the fragment, by `leftOutId`. */
   #leftOut = new Map<string, string>();
@@ -37,6 +41,7 @@ export class GroupIndex {
    */
   refresh(group: Group): void {
     this.policy.group = group;
+    this.#refreshForecast();
     const before = this.#leftOut;
     const after = new Map(group.status?.leftOut?.map(({ id, fragment }) => [id, fragment]));
     this.#leftOut = after;
@@ -46,6 +51,15 @@ export class GroupIndex {
       if (!fragment) continue;
       this.delete(fragment);
       this.add(fragment);
+    }
+  }
+
+  #refreshForecast(): void {
+    if (!hasSeveralBalancers(this.policy)) this.forecast = undefined;
+    else if (this.forecast) this.forecast.refresh();
+    else {
+      this.forecast = new Forecast(this.policy);
+      for (const fragment of this.fragments()) this.forecast.add(fragment, this.countable(fragment));
     }
   }
 
@@ -61,6 +75,7 @@ export class GroupIndex {
     const members = this.#byNamespace.get(namespace) ?? new Map<string, { fragment: Fragment; counted: Route[] }>();
     this.#byNamespace.set(namespace, members.set(fragment.key, { fragment, counted }));
     this.usage.add(counted);
+    this.forecast?.add(fragment, counted);
     if (fragment.excluded && !this.policy.profile.coverage) return;
     for (const route of counted) if (canHold(this.policy, route)) this.heldRoutes.add(route);
   }
@@ -71,6 +86,7 @@ export class GroupIndex {
     members?.delete(key);
     if (members?.size === 0) this.#byNamespace.delete(ref.namespace);
     this.usage.remove(counted);
+    this.forecast?.delete(key);
     for (const route of counted) this.heldRoutes.delete(route);
   }
 

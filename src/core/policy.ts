@@ -27,6 +27,8 @@ export interface Policy {
   reservations: Reservations;
   requirements: Requirement[];
   blocks: Block[];
+  /** Set while a merge works on just one of the group's several load balancers, to its number. */
+  balancer?: number;
 }
 
 export const policyOf = (group: Group, profile: Profile, labelsOf: LabelsOf): Policy => ({

@@ -10,11 +10,12 @@ import type { Lister, Source, SourceObject } from './source.ts';
 /** How many objects and routes are read in one turn of the event loop. That takes a few milliseconds. */
 const CHUNK_SIZE = 100;
 
-/** Whether two versions of a group differ at most in their status and finalizers. */
+/** Whether two versions of a group have the same policy. What was read of an existing ALB counts as part of the spec. */
 export const hasSameSpec = (a: Group, b: Group): boolean =>
   a.metadata.uid === b.metadata.uid &&
   a.metadata.deletionTimestamp === b.metadata.deletionTimestamp &&
-  isDeepStrictEqual(a.spec, b.spec);
+  isDeepStrictEqual(a.spec, b.spec) &&
+  isDeepStrictEqual(a.status?.existing, b.status?.existing);
 
 /** The cluster as it is now, under the group's old spec. */
 interface LiveCluster<T extends SourceObject> {

@@ -21,6 +21,8 @@ export interface Limit {
   cause?: string;
   /** What an operator can do to get more of the resource. */
   remedy?: string;
+  /** What an operator can do to spread the routes over more load balancers, if anything. */
+  growth?: string;
 }
 
 /**
@@ -131,6 +133,8 @@ export interface Profile extends RoutingProfile {
   noun: string;
   /** Set if Braid builds the load balancer itself, and so honours the AWS Load Balancer Controller's annotations. */
   loadBalancer?: LoadBalancerSettings;
+  /** How many load balancers the group may have, each with the profile's `limits`. By default one. */
+  maxBalancers?: number;
   /** Set if another controller serves the routes. */
   output?: OutputIngress;
   /** Set if the group is admission-only. */

@@ -3,14 +3,19 @@ import { compareText } from '../routing/precedence.ts';
 import type { Overrun } from './quota.ts';
 import { type RequestedRoute, contactOf, describeGroup, describeRoute } from './messages.ts';
 import type { Policy } from './policy.ts';
+import type { Limit } from './profile.ts';
 import { type Problem, pluralize, listOf, problem } from '../group/problems.ts';
 
 const byUse = (users: [string, number][]) => users.toSorted((a, b) => b[1] - a[1] || compareText(a[0], b[0]));
 
+export const remediesOf = (limit: Limit | undefined): string =>
+  [limit?.growth, limit?.remedy].filter(Boolean).join(', or ');
+
 /** The problem for a fragment that the load balancer has no room for. `users` says how much each namespace uses. */
 export function groupFull(policy: Policy, namespace: string, use: Overrun, users: [string, number][]): Problem {
   const { group, profile } = policy;
-  const { noun, cause, remedy, spare = 0 } = profile.limits[use.resource ?? ''] ?? {};
+  const { noun, cause, spare = 0 } = profile.limits[use.resource ?? ''] ?? {};
+  const remedy = remediesOf(profile.limits[use.resource ?? '']);
   const known = group.status?.capacity?.find(({ resource }) => resource === use.resource);
   const more = use.after - use.before;
   const excess = use.after - use.limit;
@@ -74,6 +79,6 @@ export function noRoom({ group, profile }: Policy, route: RequestedRoute, use: O
     const message = `${describeRoute(route)} is beyond the quota of ${share} for namespace "${route.namespace}" in ${describeGroup(group)}. Remove other routes, or ask ${contactOf(group)} for more.`;
     return problem('QuotaExceeded', route.field, message);
   }
-  const message = `${describeRoute(route)} is beyond the ${share} that ${describeGroup(group)} can hold. Remove other routes, or ask ${contactOf(group)} for more${limit?.remedy ? ` (${limit.remedy})` : ''}.`;
+  const message = `${describeRoute(route)} is beyond the ${share} that ${describeGroup(group)} can hold. Remove other routes, or ask ${contactOf(group)} for more${remediesOf(limit) ? ` (${remediesOf(limit)})` : ''}.`;
   return problem('GroupFull', route.field, message);
 }

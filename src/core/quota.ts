@@ -5,6 +5,7 @@ import { globMatches, literalCount } from '../routing/glob.ts';
 import type { Listener } from '../routing/listeners.ts';
 import { compareText } from '../routing/precedence.ts';
 import type { RouteClaim } from '../routing/route.ts';
+import { hasSeveralBalancers } from './balancers/stored.ts';
 import type { Policy } from './policy.ts';
 import type { Limit, Profile } from './profile.ts';
 import { Usage } from './usage.ts';
@@ -76,12 +77,20 @@ export interface Overrun {
 /**
  * How much of a resource the group's routes can have, and how much of that is used by what `Usage` does not count. Only
  * the aggregator knows the account's quota and the rules that others have made, so they come from the group's status.
+ * With several load balancers only each one has limits, and the group as a whole has none.
  */
-export function roomOf({ group, profile }: Policy, resource: string) {
-  const { limit = Infinity, spare = 0 } = profile.limits[resource] ?? {};
-  const known = group.status?.capacity?.find((each) => each.resource === resource);
-  const { accountLimit = limit, foreign = 0, closing = 0 } = known ?? {};
-  return { limit: Math.min(limit, accountLimit) - spare, foreign, closing };
+export function roomOf(policy: Policy, resource: string, balancer = policy.balancer) {
+  const { group, profile } = policy;
+  const isUnlimited = balancer === undefined && hasSeveralBalancers(policy);
+  const { limit = Infinity, spare = 0 } = (isUnlimited ? undefined : profile.limits[resource]) ?? {};
+  const useOn = (number = 1) => {
+    const listed = group.status?.balancers?.find((each) => each.number === number)?.capacity;
+    const capacity = listed ?? (number === 1 ? group.status?.capacity : undefined);
+    return isUnlimited ? undefined : capacity?.find((each) => each.resource === resource);
+  };
+  const { accountLimit = limit } = useOn(1) ?? {};
+  const { foreign = 0, closing = 0, draining = 0 } = useOn(balancer) ?? {};
+  return { limit: Math.min(limit, accountLimit) - spare, foreign, closing, draining };
 }
 
 /** Whether the target has room for the route beside all that `usage` counts, whatever the namespace's quota. */

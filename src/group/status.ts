@@ -26,6 +26,42 @@ const routeList = (description: string) =>
     .optional()
     .describe(description);
 
+const capacityUse = z.object({
+  resource: z.string().describe('What is limited.'),
+  used: z.int().describe('How much is in use.'),
+  limit: z.int().describe('How much the load balancer can hold.'),
+  foreign: z.int().optional().describe("How much of that use is not this group's, such as rules made by hand."),
+  closing: z.int().optional().describe('How much of that use keeps the paths of left-out guarded routes closed.'),
+  draining: z.int().optional().describe('How much of that use is by hosts that have moved to another ALB.'),
+  accountLimit: z.int().optional().describe("The AWS account's quota, if it is below the group's limit."),
+});
+
+const time = z.string().meta({ format: 'date-time' });
+
+const balancer = z.object({
+  number: z.int().describe('The first is 1.'),
+  name: z.string().optional().describe('Its name in AWS.'),
+  address: z.string().optional().describe('Its DNS name.'),
+  hosts: z
+    .array(z.string())
+    .optional()
+    .describe('With maxBalancers: the hosts that live on it. One of over 80 characters ends in ~ and a hash.'),
+  draining: z
+    .array(
+      z.object({
+        host: z.string().describe('The host.'),
+        until: time.optional().describe('When its rules go. Absent until its Ingresses show the new address.'),
+      }),
+    )
+    .optional()
+    .describe('The hosts that have moved to another ALB, and are served here too for drainSeconds.'),
+  deleteAt: time.optional().describe('When it will be deleted, if it stays empty.'),
+  capacity: z.array(capacityUse).optional().describe('With maxBalancers: use against its limits.'),
+});
+
+export type CapacityUse = z.output<typeof capacityUse>;
+export type BalancerStatus = z.output<typeof balancer>;
+
 export const groupStatus = z.object({
   formatVersion: z.int().optional().describe('The format version of the release that serves the group. Absent: 1.'),
   observedGeneration: z.int().optional().describe('The generation of the spec that this status is about.'),
@@ -35,7 +71,10 @@ export const groupStatus = z.object({
     .describe(
       'Ready is True when the load balancer is active and has every served route. WeightsResolved is False while spec.alb.shared.weights names a cluster that is not on the ALB.',
     ),
-  address: z.string().optional().describe("The load balancer's DNS name or IP address."),
+  address: z
+    .string()
+    .optional()
+    .describe("The load balancer's DNS name or IP address. Of several, it is the first one's."),
   fragments: z.int().optional().describe('How many Ingresses and Gateway routes are in the group.'),
   routes: z.int().optional().describe('How many routes are served.'),
   namespaces: z
@@ -59,18 +98,39 @@ export const groupStatus = z.object({
     .optional()
     .describe('Use against quota.'),
   capacity: z
+    .array(capacityUse)
+    .optional()
+    .describe(
+      "Use against the load balancer's limits. With maxBalancers, these are the sums for as many as are allowed.",
+    ),
+  balancers: z.array(balancer).optional().describe("The group's ALBs."),
+  existing: z
+    .object({
+      arn: z.string().describe("The ALB's ARN."),
+      name: z.string().describe('Its name.'),
+      scheme: z.enum(['internal', 'internet-facing']).describe('Its scheme.'),
+      ipAddressType: z.enum(['ipv4', 'dualstack', 'dualstack-without-public-ipv4']).describe('Which addresses it has.'),
+      listeners: z
+        .array(
+          z.object({
+            port: z.int().describe('The port.'),
+            protocol: z.enum(['HTTP', 'HTTPS']).describe('HTTP or HTTPS.'),
+            redirectTo: z.int().optional().describe('The HTTPS port to which its default action redirects.'),
+          }),
+        )
+        .describe('Its listeners.'),
+    })
+    .optional()
+    .describe('With spec.alb.existing: the ALB as it was read. Fragments are judged by this.'),
+  addedCertificates: z
     .array(
       z.object({
-        resource: z.string().describe('What is limited.'),
-        used: z.int().describe('How much is in use.'),
-        limit: z.int().describe('How much the load balancer can hold.'),
-        foreign: z.int().optional().describe("How much of that use is not this group's, such as rules made by hand."),
-        closing: z.int().optional().describe('How much of that use keeps the paths of left-out guarded routes closed.'),
-        accountLimit: z.int().optional().describe("The AWS account's quota, if it is below the group's limit."),
+        listener: z.string().describe("The listener's ARN."),
+        arn: z.string().describe("The certificate's ARN."),
       }),
     )
     .optional()
-    .describe("Use against the load balancer's limits."),
+    .describe("With spec.alb.existing: the certificates that are not the owner's. Braid removes no others."),
   aws: z
     .object({
       identity: z.string().optional().describe('The IAM identity with which the controller writes the ALB.'),
@@ -183,11 +243,7 @@ export const groupStatus = z.object({
           .string()
           .optional()
           .describe('The group that the Ingress has moved to. Absent if the route was removed.'),
-        until: z
-          .string()
-          .meta({ format: 'date-time' })
-          .optional()
-          .describe('When the route goes. Absent until the new group serves the Ingress.'),
+        until: time.optional().describe('When the route goes. Absent until the new group serves the Ingress.'),
       }),
     )
     .optional()

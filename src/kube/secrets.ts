@@ -44,13 +44,13 @@ interface Options {
 
 interface SecretWatch {
   cache: WatchCache<Secret>;
-  /** The groups that use the Secret. */
-  groups: Set<string>;
+  /** The group of each reader that uses the Secret. */
+  readers: Map<string, string>;
 }
 
 /**
  * Returns a function that gives a group's Secrets, by `namespace/name`. Each Secret is watched from then on, until the
- * latest call of every group has left it out.
+ * latest call of every reader has left it out. A group is one reader, unless its calls name several `part`s.
  */
 export function watchSecrets({ client, log, signal, changed }: Options) {
   const watches = new Map<string, SecretWatch>();
@@ -67,46 +67,45 @@ export function watchSecrets({ client, log, signal, changed }: Options) {
       scope,
       watchSeconds: WATCH_SECONDS,
     });
-    const groups = new Set<string>();
+    const readers = new Map<string, string>();
     cache.follow(() => {
-      for (const group of groups) changed(group);
+      for (const group of new Set(readers.values())) changed(group);
     });
-    const watch = { cache, groups };
+    const watch = { cache, readers };
     watches.set(key, watch);
     return watch;
   }
 
-  async function read(group: string, key: string): Promise<SecretResult> {
+  async function read(reader: string, group: string, key: string): Promise<SecretResult> {
     const scope = scopeOf(key);
     if (!scope) return 'missing';
     // Access is tested first, because without it a cache would keep retrying for ever.
     if (!watches.has(key) && (await readSecretByName(client, key, signal)) === 'forbidden') return 'forbidden';
     signal.throwIfAborted();
-    const { cache, groups } = watches.get(key) ?? addWatch(key, scope);
+    const { cache, readers } = watches.get(key) ?? addWatch(key, scope);
     try {
       await cache.start(AbortSignal.timeout(SYNC_TIMEOUT_MS));
     } finally {
-      // The group is added only now, so that the cache's first list does not count as a change.
-      groups.add(group);
+      // The reader is added only now, so that the cache's first list does not count as a change.
+      readers.set(reader, group);
     }
     return cache.get(key) ?? 'missing';
   }
 
-  function release(group: string, stillUsed: Set<string>): void {
-    for (const [key, { cache, groups }] of watches) {
-      if (stillUsed.has(key) || !groups.has(group)) continue;
-      groups.delete(group);
-      if (groups.size > 0) continue;
+  function release(reader: string, stillUsed: Set<string>): void {
+    for (const [key, { cache, readers }] of watches) {
+      if (stillUsed.has(key) || !readers.delete(reader) || readers.size > 0) continue;
       watches.delete(key);
       void cache.stop();
     }
   }
 
-  return async (group: string, keys: string[]): Promise<Map<string, SecretResult>> => {
+  return async (group: string, keys: string[], part = ''): Promise<Map<string, SecretResult>> => {
+    const reader = `${group} ${part}`;
     const used = new Set(keys);
-    release(group, used);
+    release(reader, used);
     const secrets = new Map<string, SecretResult>();
-    for (const key of used) secrets.set(key, await read(group, key));
+    for (const key of used) secrets.set(key, await read(reader, group, key));
     return secrets;
   };
 }

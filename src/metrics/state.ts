@@ -80,6 +80,24 @@ export function registerStateMetrics(registry: Registry, state: State, drift: Ma
       (status?.capacity ?? []).map((use) => [{ resource: use.resource }, use[field]]),
     );
   }
+  const balancersOf = ({ status }: Group) =>
+    (status?.balancers ?? []).map((each) => ({ ...each, balancer: String(each.number) }));
+  groupGauge('braid_group_balancers', 'ALBs that the group has.', [], (group) => [[{}, balancersOf(group).length]]);
+  groupGauge(
+    'braid_balancer_hosts',
+    'Hosts that live on each ALB of a group with maxBalancers.',
+    ['balancer'],
+    (group) =>
+      balancersOf(group).flatMap(({ balancer, hosts }): Sample[] => (hosts ? [[{ balancer }, hosts.length]] : [])),
+  );
+  for (const field of ['used', 'limit'] as const) {
+    const help = `The capacity of each ALB of a group with maxBalancers: ${field}.`;
+    groupGauge(`braid_balancer_capacity_${field}`, help, ['balancer', 'resource'], (group) =>
+      balancersOf(group).flatMap(({ balancer, capacity = [] }) =>
+        capacity.map((use): Sample => [{ balancer, resource: use.resource }, use[field]]),
+      ),
+    );
+  }
   // The label is not `namespace`, which most scrape configurations set to Braid's own namespace.
   groupGauge(
     'braid_quota_used_ratio',

@@ -589,6 +589,8 @@ t.test('beside a group that Braid serves', async (t) => {
     ),
     'admitted',
   );
+  const posing = ingress('c/i', ['y.io/'], { className: 'other', labels: { 'ingressbraid.io/output-of': 'merged' } });
+  t.equal(w.apply(posing), 'RouteTaken', "the label counts only in the merged Ingress's namespace");
   t.equal(w.apply(other('c/i', ['x.io/c'])), 'HostTaken');
   t.match(verdict(w.cluster, { object: ingressSchema.parse(ingress('c/i', ['y.io/'])) }).problems, [
     { code: 'HostTaken' },
@@ -658,4 +660,11 @@ t.test("a regex's literal start", async (t) => {
   };
   for (const [regex, glob] of Object.entries(starts))
     t.equal(regexPath(regex, { isAnchored: true }).value, glob, regex);
+});
+
+t.test('a stored route that comes to rank earlier is claimed again', async (t) => {
+  const w = world({ dialect: 'alb' });
+  const ordered = (order) => other('a/i', ['x.io/'], lbc({ 'group.order': order }));
+  w.store(ordered('5'));
+  t.same([w.review(ordered('6')).claim.length, w.review(ordered('4')).claim.length], [0, 1]);
 });

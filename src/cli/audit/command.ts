@@ -32,7 +32,7 @@ const cellsOf = (route: AuditedRoute): string[] => [
   route.open ? 'OPEN' : route.public ? 'guarded' : 'internal',
   `${route.host || '(any host)'}${route.match}`,
   `${route.namespace}/${route.ingress}`,
-  route.listeners?.join(', ') ?? '',
+  `${route.listeners?.join(', ') ?? ''}${route.balancers ? ` on ALB ${route.balancers.join(', ')}` : ''}`,
   notesOf(route),
 ];
 

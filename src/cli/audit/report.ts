@@ -13,6 +13,8 @@ import { listenersOn } from '../../routing/listeners.ts';
 import { describePath } from '../../routing/match.ts';
 import { compareText } from '../../routing/precedence.ts';
 import type { Route } from '../../routing/route.ts';
+import { Multimap } from '../../core/multimap.ts';
+import { ownerKeyOf } from '../../targets/alb/ownership-tags.ts';
 
 export interface AuditedRoute {
   group: string;
@@ -36,6 +38,8 @@ export interface AuditedRoute {
   unchecked: string[];
   /** The places where one of the group's requirements closes the route. */
   closedOn: string[];
+  /** The numbers of the ALBs that have the route, if the group has several. */
+  balancers?: number[];
   /** Set for a route that has left the group, and is served only for a while longer. */
   kept?: { until: string | null; movedTo?: string };
 }
@@ -103,7 +107,13 @@ function keptRoute({
 export const auditRoutes = (cluster: Cluster, servedIn: (group: string) => RouteOwners): AuditedRoute[] =>
   [...cluster.groupIndexes()]
     .flatMap(([name, { policy }]) => {
-      const served = merge(cluster, name, servedIn(name)).definition.routes.map((route) => servedRoute(policy, route));
+      const { routes, balancers } = merge(cluster, name, servedIn(name)).definition;
+      const numbers = new Multimap<number>();
+      for (const each of balancers ?? []) for (const route of each.routes) numbers.add(ownerKeyOf(route), each.number);
+      const served = routes.map((route) => ({
+        ...servedRoute(policy, route),
+        balancers: balancers && numbers.get(ownerKeyOf(route)),
+      }));
       const kept = (policy.group.status?.kept ?? []).map(keptRoute);
       return [...served, ...kept].map((route) => inGroup(policy, route));
     })

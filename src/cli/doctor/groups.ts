@@ -11,6 +11,7 @@ import { hasAlb } from '../../targets/alb/settings.ts';
 import { type Check, failed, passed, unchecked } from '../diagnosis.ts';
 import { identityFault, readinessFault, rightsFault } from '../group-health.ts';
 import { reportedProblems } from '../reported.ts';
+import { remediesOf } from '../../core/quota-messages.ts';
 
 /** The reasons of a `Ready` condition that have a check of their own. */
 const NETWORK_REASONS = new Set(['NoSubnets', 'AmbiguousVpc', 'NoSecurityGroup']);
@@ -53,7 +54,7 @@ function quotaCheck(group: Group): Check {
   if (full) {
     const { resource, used, limit, accountLimit = limit, foreign } = full;
     const others = foreign ? `, ${foreign} of them not this group's` : '';
-    const remedy = limits[resource]?.remedy ?? 'add a second group, or raise the quota';
+    const remedy = remediesOf(limits[resource]) || 'add a second group, or raise the quota';
     return failed(
       'quotas',
       `The load balancer is full: it has ${used} of ${Math.min(limit, accountLimit)} ${resource}${others}, so what needs more is refused. Remove routes, or ${remedy}.`,

@@ -138,21 +138,23 @@ export const planCommand = (): Command =>
     )
     .action(plan);
 
-const rowJson = ({ match, owner, action, guards, problems }: Row): object => ({
+const rowJson = ({ match, owner, action, guards, problems, balancer }: Row): object => ({
   match,
+  balancer,
   owner,
   action,
   guards,
   problems,
 });
 
-const tableJson = ({ name, definition, blocks, routes, leftOut, capacity }: Table): object => ({
+const tableJson = ({ name, definition, blocks, routes, leftOut, capacity, balancers }: Table): object => ({
   name,
   target: targetKindOf(definition.group).key,
   blocks: blocks.map(({ match, action }) => ({ match, action })),
   routes: routes.map(rowJson),
   leftOut: leftOut.map(rowJson),
   capacity,
+  balancers,
 });
 
 const diffJson = ({ table, before, edited, exposure, changes, awsSteps, drift, awsUnread }: GroupDiff): object => ({

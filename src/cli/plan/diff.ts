@@ -68,7 +68,12 @@ const groupRouteKey = ({ group, key }: Row): string => `${group} ${key}`;
 const ownedRouteKey = (row: Row): string => `${row.owner} ${groupRouteKey(row)}`;
 
 function compare(was: Row, row: Row): Change[] {
-  if (was.group !== row.group || was.owner !== row.owner || was.action !== row.action) {
+  if (
+    was.group !== row.group ||
+    was.owner !== row.owner ||
+    was.action !== row.action ||
+    (was.balancer ?? 1) !== (row.balancer ?? 1)
+  ) {
     return [{ kind: 'moved', row, was }];
   }
   const fields = differingFields(routeSettings(was.route), routeSettings(row.route));

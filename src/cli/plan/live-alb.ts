@@ -1,5 +1,5 @@
 // Replaces the AWS steps of a plan with those from the real ALB, where the user's credentials can read it.
-import { stepsFromSnapshot } from '../../targets/alb/preview.ts';
+import { type AwsStep, balancerNumbersOf, definitionOn, stepsFromSnapshot } from '../../targets/alb/preview.ts';
 import { albSettingsOf, hasAlb } from '../../targets/alb/settings.ts';
 import type { GroupDiff } from './diff.ts';
 
@@ -10,13 +10,15 @@ async function withLiveAlb(diff: GroupDiff): Promise<GroupDiff> {
   if (albSettingsOf(deployed.group).shared)
     return { ...diff, awsUnread: 'its rules depend on the other clusters that share it' };
   const { openAlb } = await import('../../targets/alb/snapshot.io.ts');
-  const alb = await openAlb(deployed.group);
-  if ('unread' in alb) return { ...diff, awsUnread: alb.unread };
-  return {
-    ...diff,
-    awsSteps: stepsFromSnapshot(alb.snapshot, deployed, after),
-    drift: stepsFromSnapshot(alb.snapshot, deployed, deployed),
-  };
+  const awsSteps: AwsStep[] = [];
+  const drift: AwsStep[] = [];
+  for (const number of balancerNumbersOf(after)) {
+    const alb = await openAlb(deployed.group, number);
+    if ('unread' in alb) return { ...diff, awsUnread: alb.unread };
+    awsSteps.push(...stepsFromSnapshot(alb.snapshot, deployed, after, number));
+    if (definitionOn(deployed, number)) drift.push(...stepsFromSnapshot(alb.snapshot, deployed, deployed, number));
+  }
+  return { ...diff, awsSteps, drift };
 }
 
 /** Reads one ALB at a time, to stay within AWS's request rates. */

@@ -5,6 +5,7 @@ import { merge, type Merged } from '../../core/merge/merge.ts';
 import type { Policy } from '../../core/policy.ts';
 import { describeClosedParts } from '../../core/requirement-messages.ts';
 import type { Problem } from '../../group/problems.ts';
+import type { BalancerStatus } from '../../group/status.ts';
 import type { Ingress } from '../../kube/ingress.ts';
 import { describeGuards } from '../../routing/guards.ts';
 import { describeMatch } from '../../routing/match.ts';
@@ -26,6 +27,8 @@ export interface Row {
   /** The route's violations of the group's policy. */
   problems: Reason[];
   route?: Route;
+  /** The number of the ALB that the route's host lives on, if the group has several. */
+  balancer?: number;
 }
 
 export interface Table {
@@ -37,6 +40,8 @@ export interface Table {
   routes: Row[];
   leftOut: Row[];
   capacity: Merged['status']['capacity'];
+  /** Set if the group has several ALBs. */
+  balancers?: BalancerStatus[];
 }
 
 function describeAction(action: Action): string {
@@ -78,7 +83,7 @@ export const tablesOf = (cluster: Cluster<Ingress>, servedIn: (group: string) =>
   [...cluster.groupIndexes()]
     .toSorted(([a], [b]) => compareText(a, b))
     .map(([name, { policy }]) => {
-      const { definition, candidates, status } = merge(cluster, name, servedIn(name));
+      const { definition, candidates, status, placement } = merge(cluster, name, servedIn(name));
       const problems = new Map(candidates.map((candidate) => [candidate.chosen, candidate.problems]));
       return {
         name,
@@ -93,8 +98,12 @@ export const tablesOf = (cluster: Cluster<Ingress>, servedIn: (group: string) =>
           guards: [],
           problems: [],
         })),
-        routes: servedRoutes(definition).map((route) => rowOf(name, route, problems.get(route) ?? [])),
+        routes: servedRoutes(definition).map((route) => ({
+          ...rowOf(name, route, problems.get(route) ?? []),
+          balancer: placement?.homeOf(route.match.host),
+        })),
         leftOut: candidates.flatMap(({ route, leftOut }) => (leftOut ? [rowOf(name, route, [leftOut])] : [])),
         capacity: status.capacity,
+        balancers: status.balancers,
       };
     });

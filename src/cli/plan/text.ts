@@ -9,6 +9,7 @@ import { describePlace } from '../input/error.ts';
 import type { Line } from '../terminal.ts';
 import type { Change, GroupDiff } from './diff.ts';
 import type { Reason, Row, Table } from './table.ts';
+import type { CapacityUse } from '../../group/status.ts';
 
 /** Says where the AWS steps start from. */
 export function awsNoteOf(diffs: GroupDiff[]): string {
@@ -30,8 +31,8 @@ const MARKS: Record<Change['kind'], [string, Line['style']]> = {
   unserved: ['!', 'red'],
 };
 
-const cellsOf = ({ match, owner, action, guards }: Row): string[] => [
-  match,
+const cellsOf = ({ match, owner, action, guards, balancer }: Row): string[] => [
+  balancer ? `${match} (ALB ${balancer})` : match,
   owner ?? '(block)',
   action,
   guards.join(', '),
@@ -44,13 +45,24 @@ const heading = ({ name, definition }: Table, more: string): Line => ({
   style: 'bold',
 });
 
-function capacityLines({ capacity }: Table, before?: Table): Line[] {
+function capacityLine(label: string, capacity: CapacityUse[] = [], before: CapacityUse[] = []): Line[] {
   const uses = capacity.map(({ resource, used, limit }) => {
-    const was = before?.capacity.find((each) => each.resource === resource)?.used ?? used;
+    const was = before.find((each) => each.resource === resource)?.used ?? used;
     return `${resource} ${was === used ? '' : `${was} -> `}${used}${Number.isFinite(limit) ? ` of ${limit}` : ''}`;
   });
-  return uses.length > 0 ? [{ text: `  Capacity: ${uses.join(', ')}` }] : [];
+  return uses.length > 0 ? [{ text: `  ${label}: ${uses.join(', ')}` }] : [];
 }
+
+const capacityLines = ({ capacity, balancers = [] }: Table, before?: Table): Line[] => [
+  ...capacityLine('Capacity', capacity, before?.capacity),
+  ...balancers.flatMap((each) =>
+    capacityLine(
+      `ALB ${each.number}`,
+      each.capacity,
+      before?.balancers?.find(({ number }) => number === each.number)?.capacity,
+    ),
+  ),
+];
 
 export function tableLines(table: Table): Line[] {
   const rows = [...table.blocks, ...table.routes];
@@ -78,9 +90,9 @@ function changeCells({ kind, row, was = row }: Change): string[] {
   ];
 }
 
-const stepCells = ({ verb, resource, port, subject }: AwsStep): string[] => [
+const stepCells = ({ verb, resource, port, subject, balancer }: AwsStep): string[] => [
   `  ${verb} ${resource}`,
-  [port === undefined ? '' : `port ${port}`, subject].filter(Boolean).join(': '),
+  [balancer ? `ALB ${balancer}` : '', port === undefined ? '' : `port ${port}`, subject].filter(Boolean).join(': '),
 ];
 
 function groupLines(

@@ -16,6 +16,8 @@ import { InputError } from '../input/error.ts';
 import { matchingCoveredRoutes } from './covered.ts';
 import { type Outcome, outcomeOfRoute, redirectToHttps } from './outcome.ts';
 import type { UrlRequest } from './request.ts';
+import { hostsReachedFrom } from '../../core/balancers/loads.ts';
+import { albSettingsOf, hasAlb } from '../../targets/alb/settings.ts';
 
 export interface Answer {
   group?: string;
@@ -36,6 +38,10 @@ export interface Answer {
   outcome: Outcome;
   /** The stored problems of the serving route's Ingress. */
   problems?: Problem[];
+  /** The ALB to which DNS should send the request, if the group has several. */
+  balancer?: { number: number; address?: string };
+  /** Set if somebody else owns the ALB, whose own rules and default action are not known. */
+  isExistingAlb?: true;
 }
 
 const NOT_FOUND: Outcome = { kind: 'respond', status: 404 };
@@ -90,6 +96,7 @@ function answerOf(policy: Policy, matching: Route[], request: UrlRequest): Answe
     group: metadata.name,
     ...chosen,
     inboundCidrs,
+    ...(hasAlb(policy.group) && albSettingsOf(policy.group).existing && { isExistingAlb: true as const }),
     guardingKeys: guardingKeys(output?.annotations),
     routes: [],
   };
@@ -124,11 +131,17 @@ export function answer(
     const groupIndex = cluster.groupIndexes().get(group);
     if (!groupIndex) return [];
     const { policy } = groupIndex;
-    const { definition, fragments } = merge(cluster, group, served(group));
+    const { definition, fragments, placement } = merge(cluster, group, served(group));
     const matching = policy.profile.coverage
       ? matchingCoveredRoutes(groupIndex, definition.routes, request)
       : servedRoutes(definition).filter(({ match }) => requestMatches(match, request));
-    return [{ group, policy, matching, fragments, rank: matching[0] ? hostRank(matching[0].match.host) : Infinity }];
+    const number =
+      placement && (hostsReachedFrom(request.host).flatMap((host) => placement.homeOf(host) ?? [])[0] ?? 1);
+    const address = policy.group.status?.balancers?.find((each) => each.number === number)?.address;
+    const balancer = number === undefined ? undefined : { number, address };
+    return [
+      { group, policy, matching, fragments, balancer, rank: matching[0] ? hostRank(matching[0].match.host) : Infinity },
+    ];
   });
   const best = answers.reduce((least, { rank }) => Math.min(least, rank), Infinity);
   const candidates = answers.filter(({ rank }) => rank === best);
@@ -136,7 +149,11 @@ export function answer(
   if (first && candidates.length === 1) {
     const found = answerOf(first.policy, first.matching, request);
     const [winner] = found.routes;
-    return { ...found, problems: first.fragments.find(({ key }) => winner && key === keyOf(winner))?.problems };
+    return {
+      ...found,
+      balancer: first.balancer,
+      problems: first.fragments.find(({ key }) => winner && key === keyOf(winner))?.problems,
+    };
   }
   if (best === Infinity) return { routes: [], outcome: NOT_FOUND };
   const names = listOf(candidates.map(({ group }) => group));

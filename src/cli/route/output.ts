@@ -86,6 +86,9 @@ function noteLines({ results, groupResults, inferred }: Admission, request: UrlR
   const lack = `the group has no ${wanted}, so this URL gets no connection. The answer is that of port ${listener?.port}`;
   return [
     ...(refused.length > 0 ? [row('note', `${count} left out (${listOf(refused)}); braid check says why`)] : []),
+    ...(found.isExistingAlb
+      ? [row('note', "the ALB's owner may have rules and a default action that answer otherwise")]
+      : []),
     ...(isGroupRefused ? [row('note', `group ${group} is refused as the files have it; braid check says why`)] : []),
     ...(found.routes[0]?.rank
       ? [row('note', 'another controller serves this, and its guards, redirects and rewrites are not shown')]
@@ -113,6 +116,9 @@ export function explain(admission: Admission, request: UrlRequest, found: Answer
     { text: headline, style: 'bold' },
     ...rewriteLines(outcome, request),
     row('group', group ?? ''),
+    ...(found.balancer
+      ? [row('alb', [found.balancer.number, found.balancer.address].filter(Boolean).join(', at '))]
+      : []),
     row(
       kindOf(winner).toLowerCase(),
       `${winner.namespace}/${winner.name}${source ? ` (${describePlace(source.placeOf(winner.field))})` : ''}`,
@@ -172,6 +178,7 @@ export function answerJson(found: Answer): object {
     ingress: winner?.name ?? null,
     ...(winner?.apiKind && { kind: winner.apiKind }),
     ...outcomeJson(outcome),
+    balancer: found.balancer,
     guards: [
       ...(inboundCidrs ? [`group only from ${inboundCidrs.join(' ')}`] : []),
       ...(found.guardingKeys ?? []).map((key) => `group annotation ${key}`),

@@ -53,7 +53,7 @@ export function namespaceReport(namespace: string, ingresses: Ingress[], groups:
       const own = fragments.filter((fragment) => fragment.group === name);
       return {
         name,
-        address: group?.status?.address ?? own.find(({ address }) => address)?.address ?? null,
+        address: own.find(({ address }) => address)?.address ?? group?.status?.address ?? null,
         ready: (group && readyOf(group)) ?? null,
         fragments: own.length,
         ingresses: own,

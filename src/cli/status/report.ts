@@ -58,6 +58,8 @@ function groupReport(cluster: Cluster<Ingress>, groupIndex: GroupIndex, only: st
     sharing: spec.sharing,
     shadowed: spec.shadowClass ? { class: spec.shadowClass, fragments: status?.shadowed?.fragments ?? 0 } : undefined,
     address: status?.address ?? null,
+    balancers: status?.balancers ?? [],
+    existing: status?.existing ?? null,
     ready: ready ?? null,
     /** Whether the status is about an earlier spec. */
     stale: ready !== undefined && ready.observedGeneration !== metadata.generation,
@@ -67,7 +69,10 @@ function groupReport(cluster: Cluster<Ingress>, groupIndex: GroupIndex, only: st
     routes: merged.definition.routes.filter(({ namespace, isClosure }) => isShown(namespace) && !isClosure).length,
     /** What the aggregator last counted, where the tree has another number. */
     reportedRoutes: status?.routes !== undefined && status.routes !== merged.status.routes ? status.routes : null,
-    hosts: entriesByHost(groupIndex, merged, only),
+    hosts: entriesByHost(groupIndex, merged, only).map((each) => ({
+      ...each,
+      balancer: merged.placement?.homeOf(each.host),
+    })),
     /** The routes that have left the group, and are served only for a while longer. */
     kept: (status?.kept ?? []).filter(({ fragment }) => only === undefined || fragment.startsWith(`${only}/`)),
     namespaces: merged.status.namespaces.filter(({ name }) => isShown(name)),

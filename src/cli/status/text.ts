@@ -3,10 +3,11 @@ import { formatProblem, listOf, pluralize } from '../../group/problems.ts';
 import { keyOf } from '../../routing/route.ts';
 import { describeState as describeReported } from '../reported.ts';
 import type { Line } from '../terminal.ts';
-import type { Entry, HostEntries } from './hosts.ts';
+import type { Entry } from './hosts.ts';
 import { bars, columnWidth, fullness, wrapped } from './layout.ts';
 import type { NamespaceFragment, NamespaceReport } from './namespace.ts';
 import { type Finding, type GroupReport, MAX_REFUSED_IN_NAMESPACE, type Report } from './report.ts';
+import type { BalancerStatus } from '../../group/status.ts';
 
 const MAX_IN_A_LIST = 20;
 const TARGET_NAMES: Record<string, string> = { alb: 'ALB', ingress: 'merged Ingress' };
@@ -59,23 +60,25 @@ function describeEntry(entry: Entry): string {
 
 const isUnserved = ({ state }: Entry): boolean => state === 'leftOut' || state === 'noListener';
 
-function tree(hosts: HostEntries[], maxItems: number): Line[] {
-  const branches = truncate(hosts, maxItems, ({ routes }) => routes.some(isUnserved)).flatMap(({ host, routes }) => {
-    const shown = truncate(routes, maxItems, isUnserved);
-    const width = columnWidth(
-      shown.map(({ path }) => path),
-      28,
-    );
-    const leaves = shown.flatMap((entry, at) => {
-      const [lead, hang] = at === routes.length - 1 ? ['    └─ ', '         '] : ['    ├─ ', '    │    '];
-      return wrapped(lead, `${entry.path.padEnd(width)}  ${describeEntry(entry)}`, STYLES[entry.state], hang);
-    });
-    return [
-      { text: `    ${host || '(any host)'}` },
-      ...leaves,
-      ...moreLine('    └─ ', routes.length, maxItems, 'route'),
-    ];
-  });
+function tree(hosts: GroupReport['hosts'], maxItems: number): Line[] {
+  const branches = truncate(hosts, maxItems, ({ routes }) => routes.some(isUnserved)).flatMap(
+    ({ host, routes, balancer }) => {
+      const shown = truncate(routes, maxItems, isUnserved);
+      const width = columnWidth(
+        shown.map(({ path }) => path),
+        28,
+      );
+      const leaves = shown.flatMap((entry, at) => {
+        const [lead, hang] = at === routes.length - 1 ? ['    └─ ', '         '] : ['    ├─ ', '    │    '];
+        return wrapped(lead, `${entry.path.padEnd(width)}  ${describeEntry(entry)}`, STYLES[entry.state], hang);
+      });
+      return [
+        { text: `    ${host || '(any host)'}${balancer ? ` (ALB ${balancer})` : ''}` },
+        ...leaves,
+        ...moreLine('    └─ ', routes.length, maxItems, 'route'),
+      ];
+    },
+  );
   return [...branches, ...moreLine('    ', hosts.length, maxItems, 'host')];
 }
 
@@ -112,7 +115,36 @@ function sharedRows({ shared }: GroupReport, maxItems: number): Line[] {
   ];
 }
 
-function targetRows({ target, class: className, sharing, shadowed, covers, address }: GroupReport): Line[] {
+function balancerRows({
+  number,
+  name,
+  address,
+  hosts = [],
+  draining = [],
+  deleteAt,
+  capacity = [],
+}: BalancerStatus): Line[] {
+  const uses = capacity.map(({ resource, used, limit }) => `${used} of ${limit} ${resource}`);
+  return [
+    ...row(`ALB ${number}`, `${address ?? `${name}, with no address yet`}`),
+    ...row('', [pluralize(hosts.length, 'host'), ...uses].join(', ')),
+    ...draining.flatMap(({ host, until }) =>
+      row('', `${host} has moved, and drains here until ${until ?? 'it has its new address'}`, 'dim'),
+    ),
+    ...(deleteAt ? row('', `empty, and to be deleted at ${deleteAt}`, 'dim') : []),
+  ];
+}
+
+function targetRows({
+  target,
+  class: className,
+  sharing,
+  shadowed,
+  covers,
+  address,
+  balancers,
+  existing,
+}: GroupReport): Line[] {
   if (covers) {
     const covered = [
       ...covers.ingressClassNames.map((name) => `class ${name}`),
@@ -129,7 +161,13 @@ function targetRows({ target, class: className, sharing, shadowed, covers, addre
   const shadowing = shadowed ? `, shadowing ${shadowed.fragments} of class ${shadowed.class}` : '';
   return [
     ...row('target', `${TARGET_NAMES[target] ?? target}, class ${className}, ${sharing} sharing${shadowing}`),
-    ...row('address', address ?? 'none yet'),
+    ...(existing
+      ? row(
+          'existing',
+          `${existing.name}, with ${listOf(existing.listeners.map((each) => `${each.protocol} ${each.port}`))}`,
+        )
+      : []),
+    ...(balancers.some(({ hosts }) => hosts) ? balancers.flatMap(balancerRows) : row('address', address ?? 'none yet')),
   ];
 }
 

@@ -28,9 +28,9 @@ const repairOf = ({ group }: Trace): string =>
   groupFault(group) ??
   'Somebody may have changed it in AWS. Braid puts it back at its next resync, within five minutes by default, or at once if you restart its controller.';
 
-function loadBalancerStep(trace: Trace, { scope, loadBalancer, listeners }: AlbSnapshot): Check {
+function loadBalancerStep(trace: Trace, { name: albName, loadBalancer, listeners }: AlbSnapshot): Check {
   const step = 'load balancer';
-  const name = `ALB ${quote(scope.loadBalancer)}`;
+  const name = `ALB ${quote(albName)}`;
   const port = trace.answer.listener?.port;
   if (!loadBalancer) return failed(step, `AWS has no ${name}. ${repairOf(trace)}`);
   if (!isActive(loadBalancer))
@@ -76,7 +76,7 @@ function ruleStep(trace: Trace, listener: Listener): { check: Check; rule?: Live
     return {
       check: failed(
         'rule',
-        `${subject} gets the request, and is not Braid's. Delete it in AWS, or give it a later priority.`,
+        `${subject} gets the request, and is not Braid's. ${albSettingsOf(trace.group).existing ? "Have the ALB's owner remove it" : 'Delete it in AWS'}, or give it a later priority.`,
       ),
     };
   }
@@ -175,7 +175,7 @@ async function certificateStep(trace: Trace, alb: AlbReader, listener: Listener)
 function stepsFromStatus(trace: Trace, unread: string, endpoints: Check[]): Check[] {
   const fromReport = (step: string) => reportedFailure(trace, step) ?? unchecked(step, unread, NOTHING_REPORTED);
   const fault = loadBalancerFault(trace);
-  const address = `The controller reports the address ${trace.group.status?.address}. DNS must point there.`;
+  const address = `The controller reports the address ${trace.answer.balancer?.address ?? trace.group.status?.address}. DNS must point there.`;
   return [
     fault ? failed('load balancer', fault) : passed('load balancer', address),
     fromReport('rule'),

@@ -42,7 +42,8 @@ async function follow(session: ClusterSession, url: string, options: Options): P
   const endpoints: Check[] = [];
   const backends = trace.route && trace.answer.outcome.kind === 'forward' ? weightedBackendsOf(trace.route) : [];
   for (const backend of backends) endpoints.push(endpointsStep(trace, backend, await slicesOf(session, backend)));
-  const openAlb = async () => (await import('../../targets/alb/snapshot.io.ts')).openAlb(trace.group);
+  const openAlb = async () =>
+    (await import('../../targets/alb/snapshot.io.ts')).openAlb(trace.group, trace.answer.balancer?.number);
   const steps = hasAlb(trace.group)
     ? await albSteps(trace, options.aws ? await openAlb() : { unread: 'you gave --no-aws' }, backends, endpoints)
     : mergedIngressSteps(trace, live, endpoints);

@@ -7,7 +7,7 @@ import { isOnPort, type Listener } from '../../routing/listeners.ts';
 import { addressContains, matchesOverlap } from '../../routing/match.ts';
 import { compareMatches, compareRoutes } from '../../routing/precedence.ts';
 import { RouteIndex } from '../../routing/route-index.ts';
-import { type Action, keyOf, type ResourceRequest, type Route, UNAVAILABLE } from '../../routing/route.ts';
+import { type Action, keyOf, type Route, UNAVAILABLE } from '../../routing/route.ts';
 import { blockOver } from '../blocks.ts';
 import type { Fragment } from '../fragment.ts';
 import { describeRoute } from '../messages.ts';
@@ -56,12 +56,12 @@ function guardedRoutesIn(candidates: Candidate[], fragments: Fragment[], ownersO
   const mayGuard = (route: DraftRoute): boolean => route.isGuarded ?? route.hasBackendGuard ?? hadClosure(route);
   const incomplete = candidates.filter(({ route, chosen }) => (!chosen || chosen.ports) && mayGuard(route));
   const leftOut = [
-    ...incomplete.filter((candidate) => candidate.leftOut),
+    ...incomplete.filter((candidate) => candidate.leftOut ?? candidate.isElsewhere),
     ...fragments.flatMap(({ inexpressible }) => inexpressible).filter(({ route }) => mayGuard(route)),
   ];
   return [
     ...incomplete
-      .filter((candidate) => !candidate.leftOut)
+      .filter((candidate) => !candidate.leftOut && !candidate.isElsewhere)
       .map(({ route, chosen }) => ({
         route,
         hasRoom: route.isGuarded === true && (!route.isKept || chosen !== undefined),
@@ -169,8 +169,8 @@ export interface Closures {
   routes: Route[];
   /** What the closures use of the target, beyond the room that the routes keep for them. */
   usage: Usage;
-  /** The requests that `usage` counts. */
-  requests: ResourceRequest[];
+  /** The closures that `usage` counts. */
+  unreserved: Route[];
   /** True if a closure only waits for a new route to be served, so that the group should be merged again soon. */
   isProvisional: boolean;
 }
@@ -187,7 +187,7 @@ export function closeGuardedPaths(
   ownersOf: OwnersOf,
 ): Closures {
   const { group, profile, blocks } = policy;
-  const closures: Closures = { routes: [], usage: new Usage(), requests: [], isProvisional: false };
+  const closures: Closures = { routes: [], usage: new Usage(), unreserved: [], isProvisional: false };
   const guardedRoutes = guardedRoutesIn(candidates, fragments, ownersOf);
   if (guardedRoutes.length === 0) return closures;
   const index = new RouteIndex<Route>();
@@ -206,12 +206,14 @@ export function closeGuardedPaths(
     const after = new Usage(closures.usage).take(resourceRequests, namespace);
     return resourceRequests.every(({ resource }) => {
       const { limit, foreign } = roomOf(policy, resource);
+      // A host leaves a load balancer because that is full, and would otherwise answer 503 there for a new guard's sake.
+      const spare = policy.balancer === undefined ? 0 : (profile.limits[resource]?.spare ?? 0);
       const capacity = isCapacityResource(resource)
         ? capacityOf(group, profile.listeners, namespace, resource)
         : undefined;
       const mostForNamespace = capacity ?? profile.limits[resource]?.maxPerNamespace ?? Infinity;
       return (
-        usage.used(resource) + after.used(resource) + foreign <= limit &&
+        usage.used(resource) + after.used(resource) + foreign <= limit + spare &&
         usage.usedBy(namespace, resource) + after.usedBy(namespace, resource) <= mostForNamespace
       );
     });
@@ -226,7 +228,7 @@ export function closeGuardedPaths(
     if (!hasRoom && !fits(closure)) return false;
     if (!hasRoom) {
       closures.usage.take(closure.resourceRequests, route.namespace);
-      closures.requests.push(...closure.resourceRequests);
+      closures.unreserved.push(closure);
     }
     closures.routes.push(closure);
     for (const { port } of exposures) closed.add(`${port} ${route.key}`);

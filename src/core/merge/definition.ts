@@ -13,12 +13,26 @@ export interface Definition {
   published: ReadonlySet<string>;
   /** The fragments that show the address, and have changed since they were last reported as served. */
   changed?: ReadonlySet<string>;
+  /** Set if the group has several load balancers. The target must then serve these in place of `routes`. */
+  balancers?: BalancerDefinition[];
+}
+
+/** What one of a group's several load balancers is to serve. */
+export interface BalancerDefinition {
+  number: number;
+  routes: Route[];
+  /** The fragments that should show this load balancer's address, and do not yet. */
+  unpublished: ReadonlySet<string>;
+  /** True if the load balancer has been empty for long enough, and is to be deleted. */
+  isObsolete: boolean;
 }
 
 /** A fragment (`namespace/name`) that serves a match. With no `ports`, it does so on every listener. */
 export interface RouteOwner {
   fragment: string;
   ports?: readonly number[];
+  /** The number of the load balancer, if the group has several and it is known which. */
+  balancer?: number;
 }
 
 /** Whom a target serves, by `routeId`. Each target stores this itself, for example in the tags of ALB rules. */

@@ -42,6 +42,7 @@ interface Merge {
   ownersOf: OwnersOf;
   /** The routes of the previous definition. */
   lastServed: readonly Route[];
+  isReached?: (route: Route) => boolean;
 }
 
 /** Whether `stricter` turns away some request that `other` would answer. */
@@ -187,7 +188,8 @@ export function keepRoutes(policy: Policy, kept: KeptFragment[], merge: Merge): 
   const candidates = kept.length > 0 ? candidatesFrom(kept, merge) : [];
   if (candidates.length === 0) return { candidates, routes: [] };
   const usage = new Usage(merge.usage);
-  chooseAmongDuplicates(policy, selectKept(policy, candidates, merge.candidates, usage));
+  const reached = candidates.filter(({ route }) => merge.isReached?.(route) ?? true);
+  chooseAmongDuplicates(policy, selectKept(policy, reached, merge.candidates, usage));
   const closures = closuresFor(policy, candidates, merge, usage);
   return { candidates, routes: [...candidates.flatMap(({ chosen }) => chosen ?? []), ...closures] };
 }

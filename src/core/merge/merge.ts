@@ -12,8 +12,12 @@ import {
 import type { GroupStatus } from '../../group/status.ts';
 import { ownedRouteId, routeId } from '../../routing/digest.ts';
 import { describeMatch } from '../../routing/match.ts';
-import { compareRoutes, compareText } from '../../routing/precedence.ts';
+import { compareText } from '../../routing/precedence.ts';
 import { keyOf, type Route, UNAVAILABLE } from '../../routing/route.ts';
+import { type LivePlacement, placementFacts } from '../balancers/facts.ts';
+import { Placer } from '../balancers/placer.ts';
+import { type Placement, split } from '../balancers/split.ts';
+import { hasSeveralBalancers, totalCapacity } from '../balancers/stored.ts';
 import type { Cluster } from '../cluster.ts';
 import { type Fragment, showsAddressOf } from '../fragment.ts';
 import { leftOutId } from '../group-index.ts';
@@ -23,17 +27,17 @@ import type { Policy } from '../policy.ts';
 import { capacityOf, isCapacityResource, quotaOf } from '../quota.ts';
 import type { FragmentState } from '../source.ts';
 import { describeReservation, unusedReservations } from '../unused-reservations.ts';
-import { Usage } from '../usage.ts';
+import type { Usage } from '../usage.ts';
 import { byAge, type Candidate, candidatesOf } from './candidates.ts';
-import { closeGuardedPaths } from './closures.ts';
+import { capacityUse, complete } from './completion.ts';
 import type { Definition, RouteOwners } from './definition.ts';
 import { chooseAmongDuplicates } from './duplicates.ts';
 import type { BackendFacts } from './hand-over.ts';
 import { judgeHosts } from './hosts.ts';
-import { keepRoutes, type KeptFragment, type KeptRoutes } from './kept-routes.ts';
+import type { KeptFragment, KeptRoutes } from './kept-routes.ts';
 import type { OwnersOf } from './route-owners.ts';
 import { select } from './selection.ts';
-import { byRank, survey } from './survey.ts';
+import { survey } from './survey.ts';
 
 /**
  * The most routes that `status.leftOut` lists, which keeps the IngressGroup well inside the size limit of an object.
@@ -60,14 +64,16 @@ export interface Merged {
   /** Every route with its own problems, oldest first, including those that stand by or are left out. */
   candidates: Candidate[];
   kept: KeptRoutes;
+  /** Set if the group has several load balancers. */
+  placement?: Placement;
   /** True if the definition changes once the target has served it, so that the group should be merged again soon. */
   isProvisional: boolean;
   status: Required<Pick<GroupStatus, 'fragments' | 'routes' | 'namespaces' | 'capacity' | 'leftOut' | 'unguarded'>> &
-    Pick<GroupStatus, 'enforcedRequirements' | 'unusedReservations' | 'awaitingHandOver'>;
+    Pick<GroupStatus, 'enforcedRequirements' | 'unusedReservations' | 'awaitingHandOver' | 'balancers'>;
 }
 
 /** What only a running aggregator knows. */
-export interface LiveFacts {
+export interface LiveFacts extends LivePlacement {
   /**
    * The routes of the last definition. They count as served if somebody has deleted the rule that recorded their owner.
    */
@@ -184,24 +190,18 @@ export function merge(cluster: Cluster, name: string, served: RouteOwners, facts
   const hostProblems = judgeHosts(cluster, groupIndex, byFragment, lastServed);
   const candidates = [...byFragment.values()].flat().toSorted(byAge);
 
+  const placing = hasSeveralBalancers(policy) ? placementFacts(cluster, groupIndex, ownersOf, facts) : undefined;
+  const placer = placing && new Placer(policy, placing);
   const { usage, probes } = profile.coverage
     ? { usage: survey(policy, candidates), probes: [] }
-    : select(policy, candidates, { ownersOf, backends });
+    : select(policy, candidates, { ownersOf, backends, placer });
   const eligible = candidates.filter(({ leftOut, awaitsBackends }) => !leftOut && !awaitsBackends);
   if (!profile.coverage) chooseAmongDuplicates(policy, eligible);
-  const closures = closeGuardedPaths(policy, { candidates, fragments }, usage, ownersOf);
-  const closing = closures.usage;
-  const withClosures = new Usage(usage).take(closures.requests);
-  const kept = keepRoutes(policy, facts.kept ?? [], {
-    candidates,
-    closures: closures.routes,
-    usage: withClosures,
-    ownersOf,
-    lastServed,
-  });
+  const selected = { fragments, candidates, probes, usage, ownersOf, kept: facts.kept ?? [], lastServed };
+  const several = placer && split(policy, selected, placer, placing);
+  const { routes, kept, closing, isProvisional } = several ?? complete(policy, selected);
   // The status counts only what admission must leave room for.
   for (const probe of probes) usage.release(probe.resourceRequests);
-  const chosen = eligible.flatMap((candidate) => candidate.chosen ?? []);
 
   const published = new Set(kept.routes.map(keyOf));
   const awaiting = candidates.flatMap(({ route, awaitsBackends }) => (awaitsBackends ? ownedRouteId(route) : []));
@@ -213,29 +213,22 @@ export function merge(cluster: Cluster, name: string, served: RouteOwners, facts
     else published.delete(fragment.key);
   }
   return {
-    definition: {
-      group,
-      routes: [...chosen, ...closures.routes, ...probes, ...kept.routes].toSorted(
-        profile.coverage ? byRank : compareRoutes,
-      ),
-      published,
-    },
+    definition: { group, routes, published, ...(several && { balancers: several.definitions }) },
     fragments: Array.from(byFragment, ([fragment, own]) =>
       mergedFragment(group, fragment, own, hostProblems.get(fragment)),
     ),
     candidates,
     kept,
-    isProvisional: closures.isProvisional || probes.some(({ key }) => backends?.healthyProbes.has(key)),
+    placement: several?.placement,
+    isProvisional: isProvisional || probes.some(({ key }) => backends?.healthyProbes.has(key)),
     status: {
       fragments: fragments.length,
-      routes: chosen.length,
+      routes: eligible.filter(({ chosen }) => chosen).length,
       namespaces: [...namespaces].toSorted().map((namespace) => namespaceUse(policy, usage, closing, namespace)),
-      capacity: Object.entries(profile.limits).map(([resource, { limit }]) => ({
-        resource,
-        used: usage.used(resource) + closing.used(resource),
-        limit,
-        ...(closing.used(resource) > 0 && { closing: closing.used(resource) }),
-      })),
+      capacity: several
+        ? totalCapacity(several.statuses, profile.maxBalancers ?? 1)
+        : capacityUse(policy, usage, closing),
+      ...(several && { balancers: several.statuses }),
       leftOut: listLeftOut(candidates, fragments),
       unusedReservations: unused.length > 0 ? unused.slice(0, MAX_UNUSED_LISTED).map(describeReservation) : undefined,
       awaitingHandOver: awaiting.length > 0 ? awaiting : undefined,

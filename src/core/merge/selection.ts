@@ -5,6 +5,7 @@ import type { Problem } from '../../group/problems.ts';
 import { Meter } from '../../routing/meter.ts';
 import { RouteIndex } from '../../routing/route-index.ts';
 import { isSameRoute, type ResourceRequest, type Route, type RouteClaim } from '../../routing/route.ts';
+import type { Placer } from '../balancers/placer.ts';
 import { ConflictFinder } from '../conflicts.ts';
 import { conflictProblem } from '../messages.ts';
 import { onlyWarns, type Policy } from '../policy.ts';
@@ -24,7 +25,10 @@ import { requirementJudge } from './unguarded.ts';
  */
 const MAX_COST_OF_A_SERVED_ROUTE = 100_000;
 
-export type SelectionFacts = Pick<HandOver, 'ownersOf' | 'backends'>;
+export interface SelectionFacts extends Pick<HandOver, 'ownersOf' | 'backends'> {
+  /** Set if the group has several load balancers. It then decides on room, in place of the target's limits. */
+  placer?: Pick<Placer, 'addServed' | 'addNew' | 'relieve'>;
+}
 
 /** Whether the limit only follows from the quota of routes, and was not written in `quota.capacity`. */
 const isImplied = ({ group }: Policy, namespace: string, { scope, resource = '' }: Overrun): boolean =>
@@ -126,6 +130,16 @@ export function select(
     usage.take(requests);
   }
 
+  function admitNew(fresh: Candidate[]): void {
+    for (const candidate of fresh) admit(candidate);
+    const admitted = fresh.filter(({ leftOut }) => !leftOut);
+    facts.placer?.addNew(admitted);
+    for (const { route } of admitted.filter(({ leftOut }) => leftOut)) {
+      usage.remove([route]);
+      heldRoutes.delete(route);
+    }
+  }
+
   const tier = (served: boolean, isAllowed: boolean): Candidate[] =>
     candidates.filter((each) => each.served === served && (each.problems.length === 0) === isAllowed);
   const servedAllowed = tier(true, true);
@@ -138,7 +152,8 @@ export function select(
   // A served route that policy no longer allows keeps its room on the target, but yields to a rightful claim.
   for (const candidate of servedDisallowed) takeRoom(candidate);
   for (const candidate of candidates) keepRoomForClosure(candidate);
-  for (const candidate of newAllowed) admit(candidate);
+  facts.placer?.addServed(candidates.filter(({ served, leftOut }) => served && !leftOut));
+  admitNew(newAllowed);
   const stillServed = servedDisallowed.filter(({ leftOut }) => !leftOut);
   const allowed = [...servedAllowed, ...newAllowed].filter(({ leftOut }) => !leftOut);
   const probes = handOver(policy, { old: stillServed, allowed, usage, ...facts });
@@ -146,7 +161,8 @@ export function select(
     if (leftOut) usage.remove([route]);
     else heldRoutes.add(route);
   }
-  for (const candidate of newDisallowed) admit(candidate);
+  admitNew(newDisallowed);
+  facts.placer?.relieve();
   for (const requests of closureRequests.values()) usage.release(requests);
   return { usage, probes };
 }

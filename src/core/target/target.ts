@@ -4,7 +4,7 @@ import type { Group } from '../../group/group.ts';
 import type { Problem } from '../../group/problems.ts';
 import type { GroupStatus } from '../../group/status.ts';
 import type { EndpointSlice, Node, Secret, Service } from '../../kube/objects.ts';
-import type { Route } from '../../routing/route.ts';
+import type { ResourceRequest, Route } from '../../routing/route.ts';
 import type { Definition, RouteOwners } from '../merge/definition.ts';
 
 /** The names of the cluster and of this install. A target tags or labels everything that it creates with both. */
@@ -18,9 +18,13 @@ export type SlicesOf = (namespace: string, service: string) => EndpointSlice[];
 
 /**
  * Gives these Secrets (`namespace/name`) as they are now. The group is reconciled whenever one changes, until a later
- * call leaves it out. `forbidden` means that the install has not granted Braid the right to read it.
+ * call with the same `part` leaves it out. `forbidden` means that the install has not granted Braid the right to read it.
  */
-export type SecretsOf = (group: string, keys: string[]) => Promise<Map<string, Secret | 'missing' | 'forbidden'>>;
+export type SecretsOf = (
+  group: string,
+  keys: string[],
+  part?: string,
+) => Promise<Map<string, Secret | 'missing' | 'forbidden'>>;
 
 /** What a target may know of the cluster, beyond its definitions. */
 export interface TargetDeps {
@@ -56,16 +60,37 @@ export interface Outcome {
   capacity?: NonNullable<GroupStatus['capacity']>;
   /** What somebody else had changed on the load balancer, and this apply put back. One sentence for each thing. */
   drift?: string[];
+  /** The load balancers that Braid builds or uses itself, the first one first. `address` and `capacity` are the first one's. */
+  balancers?: BalancerOutcome[];
+  /** For an ALB that somebody else owns. Where one is absent the status keeps its value, and null clears it. */
+  existing?: GroupStatus['existing'] | null;
+  addedCertificates?: GroupStatus['addedCertificates'];
   shared?: GroupStatus['shared'];
   controllerWarnings?: GroupStatus['controllerWarnings'];
   /** If set, something is under way, and the group should be reconciled again after this many milliseconds. */
   recheckMs?: number;
 }
 
+export interface BalancerOutcome extends Pick<Outcome, 'address' | 'capacity'> {
+  number: number;
+  name: string;
+}
+
+/** What routes are likely to use of the limits that admission cannot count, such as that of targets. */
+export interface Estimates {
+  /** The limits of one load balancer, by resource. */
+  limits: Record<string, number>;
+  baseline: ResourceRequest[];
+  /** A route's further requests, by its own `resourceRequests`, which every copy of the route shares. */
+  requests: ReadonlyMap<ResourceRequest[], ResourceRequest[]>;
+}
+
 /** What a target has read of a group's load balancer, at the start of a reconcile. */
 export interface Observation {
   /** Whom the load balancer serves now. The merge needs this, since a served route wins over a newcomer. */
   routeOwners: RouteOwners;
+  /** Set if the group has several load balancers: the numbers of those that exist, and a way to estimate routes' use. */
+  several?: { found: number[]; estimate(routes: Route[]): Promise<Estimates> };
   /** Makes the load balancer serve the definition. It writes nothing if nothing differs. */
   apply(definition: Definition): Promise<Outcome>;
 }

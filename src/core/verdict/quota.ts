@@ -1,5 +1,6 @@
 // The part of a verdict that checks the namespace's quota and the target's limits.
 import { type ResourceRequest, type RouteClaim, keyOf } from '../../routing/route.ts';
+import { placementProblems } from '../balancers/review.ts';
 import { capacityExceeded, groupFull, quotaExceeded } from '../quota-messages.ts';
 import { type Overrun, overrunsOf } from '../quota.ts';
 import type { GroupIndex } from '../group-index.ts';
@@ -100,6 +101,8 @@ export function quotaProblems(write: Write): Problem[] {
   const overruns = claims.length > 0 ? worstCaseOverruns() : overrunsOf(policy, namespace, [now, next]);
   // An update that adds no route never exceeds the quota of routes, even if removing a host makes its challenges count.
   const refusing = overruns.filter(({ resource, after, limit }) => after > limit && (resource || addsRoute()));
+  const { forecast } = groupIndex;
+  if (forecast && refusing.length === 0) return placementProblems(policy, forecast, { fragment, claims, wants, had });
   return refusing.map((use) => {
     const found = describe(use);
     const withoutClaims = overrunsOf(policy, namespace, [new Usage(others).add(had), new Usage(others).add(wants)]);

@@ -14,6 +14,8 @@ import type { AwaitsGate } from './backends/targets.ts';
 import { Balancer } from './balancer/balancer.io.ts';
 import type { Context, RefreshMode } from './context.io.ts';
 import { STUCK_MS } from './delays.ts';
+import { ExistingBalancer } from './existing/balancer.io.ts';
+import { nameInArn } from './existing/facts.ts';
 import { reportMissingListeners } from './missing-listeners.ts';
 import { holderOf, type Scope } from './ownership-tags.ts';
 import { Rules } from './rules/rules.io.ts';
@@ -42,7 +44,9 @@ export class Alb {
   readonly scope: Scope;
   readonly backends: Backends;
   readonly #context: Context;
-  readonly #balancer: Balancer;
+  readonly #balancer: Balancer | ExistingBalancer;
+  /** The same as `#balancer`, if somebody else owns the ALB. */
+  readonly #existing: ExistingBalancer | undefined;
   readonly #rules: Rules;
   readonly #sharedRules: SharedRules;
   readonly #accelerators: Accelerators;
@@ -54,16 +58,23 @@ export class Alb {
   /** When to read AWS once more. A read just after a failure may not show the last writes yet. */
   #confirmAt = Infinity;
 
-  constructor(context: Context, { vpcId, awaitsGate, outagePauseMs, manageTargetAccess = true }: AlbOptions) {
+  constructor(
+    context: Context,
+    { vpcId, awaitsGate, outagePauseMs, manageTargetAccess = true }: AlbOptions,
+    isExisting = false,
+  ) {
     this.scope = context.scope;
     this.backends = new Backends(context, { awaitsGate, outagePauseMs });
     this.#context = context;
-    this.#balancer = new Balancer(context, vpcId);
+    this.#existing = isExisting ? new ExistingBalancer(context) : undefined;
+    this.#balancer = this.#existing ?? new Balancer(context, vpcId);
     this.#rules = new Rules(context);
     this.#sharedRules = new SharedRules(context);
     this.#accelerators = new Accelerators(context, this.backends);
     this.#emptyBackends = new EmptyBackendFilter(context);
-    if (manageTargetAccess) this.#access = new TargetAccess(context, () => targetPortsOf(this.backends.targets()));
+    const isRelied = (): boolean => this.#existing?.hasOtherGroups ?? false;
+    if (manageTargetAccess)
+      this.#access = new TargetAccess(context, () => targetPortsOf(this.backends.targets()), isRelied);
   }
 
   /**
@@ -105,6 +116,22 @@ export class Alb {
     return this.#balancer.mayWrite;
   }
 
+  /** The load balancer's name in AWS. */
+  get name(): string {
+    const arn = this.#existing?.loadBalancer?.arn;
+    return arn ? nameInArn(arn) : this.scope.loadBalancer;
+  }
+
+  /** Whether the last read found the load balancer or its security group, which is made first and deleted last. */
+  get exists(): boolean {
+    return this.#balancer.exists;
+  }
+
+  /** The ARNs of the certificates that the listeners had at the last apply. */
+  get certificateArns(): string[] {
+    return this.#balancer.certificateArns;
+  }
+
   /** What the commands need to find this ALB, and to tell what Braid may do in AWS. Waits for no call. */
   awsStatus(): GroupStatus['aws'] {
     const { aws, clusterAws, account, scope, now, wake, signal } = this.#context;
@@ -115,7 +142,7 @@ export class Alb {
       found && {
         ...found,
         holder: holderOf(scope),
-        loadBalancer: scope.loadBalancer,
+        loadBalancer: this.name,
         vpcId,
         subnets: subnets?.toSorted(),
         denied,
@@ -127,11 +154,11 @@ export class Alb {
     return this.#isShared ? this.#sharedRules : this.#rules;
   }
 
-  #readRules(refresh: RefreshMode): Promise<void> {
+  async #readRules(refresh: RefreshMode): Promise<void> {
     const { loadBalancer, listeners } = this.#balancer;
-    return this.#isShared
-      ? this.#sharedRules.observe(loadBalancer?.arn, listeners, refresh)
-      : this.#rules.observe(listeners, refresh);
+    if (this.#isShared) await this.#sharedRules.observe(loadBalancer?.arn, listeners, refresh);
+    else await this.#rules.observe(listeners, refresh);
+    this.#existing?.takeRules(this.#rules.snapshot());
   }
 
   #readNewListeners(): Promise<void> {
@@ -148,6 +175,7 @@ export class Alb {
     const backends = this.backends;
     const rules = this.#activeRules;
     const report = new Report();
+    if (this.#existing?.isLeaving && this.mayWrite) return this.#leave(this.#existing, definition.group);
     const lackOfRoom = balancer.isJoining ? this.#sharedRules.lackOfRoom(definition) : undefined;
     if (lackOfRoom) {
       report.notReady(
@@ -178,15 +206,26 @@ export class Alb {
     );
     await rules.apply(served, targetGroups, report);
     await targetAccess;
+    this.#existing?.takeRules(this.#rules.snapshot());
     await balancer.syncAfterRules(definition, report);
     await this.#readNewListeners();
     const ports = balancer.listeners.map(({ port }) => port);
     reportMissingListeners(definition, ports, report);
     await backends.finish(definition, targetGroups, rules.targetGroupsInUse(), report);
-    await this.#accelerators.provide(definition, loadBalancer, balancer.isPrimary, report);
+    if (!this.#existing) await this.#accelerators.provide(definition, loadBalancer, balancer.isPrimary, report);
     this.#cacheState = 'trusted';
     if (this.#confirmAt < Infinity) report.recheckIn(Math.max(0, this.#confirmAt - this.#context.now()));
     return report.outcome;
+  }
+
+  /** Takes the group off an existing ALB that it no longer names. A target group can be on only one ALB at a time. */
+  async #leave(existing: ExistingBalancer, group: Group): Promise<Outcome> {
+    this.#cacheState = 'suspect';
+    await this.#rules.removeAll();
+    await existing.remove(group);
+    const report = new Report();
+    report.notReady('Provisioning', 'The group has left its old ALB, and is about to use the new one.');
+    return { ...report.outcome, existing: null };
   }
 
   async syncEndpoints(): Promise<void> {
@@ -204,21 +243,22 @@ export class Alb {
   /**
    * Deletes the ALB, or leaves it if it is shared or retained. Returns false if AWS needs more time and another call.
    */
-  remove(group: Group): Promise<boolean> {
-    return this.#remove(group).finally(() => this.#context.account.targetGroups.invalidate(this.scope));
+  remove(group: Group, retains = group.spec.deletionPolicy === 'Retain'): Promise<boolean> {
+    return this.#remove(group, retains).finally(() => this.#context.account.targetGroups.invalidate(this.scope));
   }
 
-  async #remove(group: Group): Promise<boolean> {
+  async #remove(group: Group, retains: boolean): Promise<boolean> {
     const balancer = this.#balancer;
     const backends = this.backends;
     this.#cacheState = 'empty';
     await this.#access?.stop();
     await this.#context.secretsOf(this.scope.group, []);
-    const retains = group.spec.deletionPolicy === 'Retain';
     if (retains && !albSettingsOf(group).shared && !group.status?.shared) return true;
     await balancer.observe(group, 'all');
+    if (this.#existing) await this.#readRules('all');
     if (balancer.hasDuplicateCluster || (retains && !balancer.hasOtherMembers)) return true;
     await backends.observe('all');
+    if (this.#existing) await this.#rules.removeAll();
     if (balancer.hasOtherMembers) {
       await this.#sharedRules.observe(balancer.loadBalancer?.arn, balancer.listeners, 'all');
       if (!(await this.#sharedRules.leave())) return false;

@@ -30,12 +30,20 @@ const HOLDER_VALUE = 'v=1';
 export interface Scope extends Owner {
   group: string;
   loadBalancer: string;
+  /** Set for each of a group's load balancers but the first. */
+  isFurther?: true;
+  /** Set for an existing ALB, whose own tags cannot say which cluster of this name has the group. */
+  clusterUid?: string;
 }
 
-export function scopeOf({ cluster, instance }: Owner, { metadata, spec }: AlbGroup): Scope {
+/** Only the first of a group's load balancers takes its name from the spec. */
+export function scopeOf({ cluster, instance }: Owner, { metadata, spec }: AlbGroup, number = 1): Scope {
   const readable = metadata.name.slice(0, 13).replaceAll('.', '-').replace(/-+$/, '');
-  const derived = `${NAME_PREFIX}${readable}-${digest(JSON.stringify([cluster, instance, metadata.name]), 12)}`;
-  return { cluster, instance, group: metadata.name, loadBalancer: spec.alb?.name ?? derived };
+  const nameFrom = (...parts: (string | number)[]) => `${NAME_PREFIX}${readable}-${digest(JSON.stringify(parts), 12)}`;
+  const scope = { cluster, instance, group: metadata.name };
+  return number === 1
+    ? { ...scope, loadBalancer: spec.alb?.name ?? nameFrom(cluster, instance, metadata.name) }
+    : { ...scope, loadBalancer: nameFrom(cluster, instance, metadata.name, number), isFurther: true };
 }
 
 const scopeDigest = ({ cluster, instance, group, loadBalancer }: Scope, length: number): string =>
@@ -66,7 +74,10 @@ export function otherClustersHint(eksCluster: string, tagSets: Tags[]): string {
 }
 
 /** The tags of a resource that several installs may hold: a listener, a rule or a security-group rule. A security group has them too. */
-export const holderTags = (scope: Scope): Tags => ({ [GROUP_TAG]: scope.group, [ownHolderKey(scope)]: HOLDER_VALUE });
+export const holderTags = (scope: Scope): Tags => ({
+  [GROUP_TAG]: scope.group,
+  [ownHolderKey(scope)]: scope.clusterUid ? `${HOLDER_VALUE} id=${scope.clusterUid}` : HOLDER_VALUE,
+});
 
 /**
  * The tags of a load balancer or a target group. The cluster tag shows whose they are if they outlive the cluster.

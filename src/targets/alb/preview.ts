@@ -14,7 +14,7 @@ import { type LiveRule, type RuleStep, targetGroupsIn } from './rules/live.ts';
 import { planRules } from './rules/plan.ts';
 import { NO_FRAGMENT } from './rules/tag-record.ts';
 import { targetGroupId } from './rules/target-group-id.ts';
-import { hasAlb } from './settings.ts';
+import { albSettingsOf, hasAlb } from './settings.ts';
 import { type AlbSnapshot, targetGroupNameIn } from './snapshot.ts';
 
 export interface AwsStep {
@@ -23,6 +23,8 @@ export interface AwsStep {
   /** The port of the listener concerned. */
   port?: number;
   subject: string;
+  /** The number of the ALB, if the group has several. */
+  balancer?: number;
 }
 
 const VERBS = {
@@ -178,12 +180,45 @@ function stepsFrom(start: Start, after: Definition): AwsStep[] {
   ];
 }
 
-/** `before` is absent for a new group. Steps carry no priorities, because the real ones depend on the ALB's past. */
-export const previewSteps = (before: Definition | undefined, after: Definition): AwsStep[] =>
-  hasAlb(after.group) ? stepsFrom(asBuilt(before && hasAlb(before.group) ? before : undefined), after) : [];
+/** What one of the group's ALBs serves. A definition that is not split is all the first one's. */
+export function definitionOn(definition: Definition, number: number): Definition | undefined {
+  if (!definition.balancers) return number === 1 ? definition : undefined;
+  const routes = definition.balancers.find((each) => each.number === number)?.routes;
+  return routes && { ...definition, routes, balancers: undefined };
+}
 
-/** The writes from the ALB as it is. `deployed` is the definition of the objects that the cluster has now. */
-export function stepsFromSnapshot(snapshot: AlbSnapshot, deployed: Definition, after: Definition): AwsStep[] {
-  const creation: AwsStep = { verb: 'create', resource: 'load balancer', subject: snapshot.scope.loadBalancer };
-  return [...(snapshot.loadBalancer ? [] : [creation]), ...stepsFrom(asRead(snapshot, deployed), after)];
+export const balancerNumbersOf = ({ balancers }: Definition): number[] => balancers?.map(({ number }) => number) ?? [1];
+
+/** The steps of one ALB, marked with its number if the group has several. An existing ALB's listeners are its owner's. */
+function stepsOn(number: number, start: Start, after: Definition): AwsStep[] {
+  const steps = stepsFrom(start, definitionOn(after, number) ?? { ...after, routes: [] });
+  const own = albSettingsOf(after.group).existing ? steps.filter(({ resource }) => resource !== 'listener') : steps;
+  return after.balancers ? own.map((step) => ({ ...step, balancer: number })) : own;
+}
+
+/** `before` is absent for a new group. Steps carry no priorities, because the real ones depend on the ALB's past. */
+export function previewSteps(before: Definition | undefined, after: Definition): AwsStep[] {
+  if (!hasAlb(after.group)) return [];
+  return balancerNumbersOf(after).flatMap((number): AwsStep[] => {
+    const earlier = before && hasAlb(before.group) ? definitionOn(before, number) : undefined;
+    const creation: AwsStep = { verb: 'create', resource: 'load balancer', subject: '', balancer: number };
+    return [...(number > 1 && !earlier ? [creation] : []), ...stepsOn(number, asBuilt(earlier), after)];
+  });
+}
+
+/** The writes from one ALB as it is. `deployed` is the definition of the objects that the cluster has now. */
+export function stepsFromSnapshot(
+  snapshot: AlbSnapshot,
+  deployed: Definition,
+  after: Definition,
+  number = 1,
+): AwsStep[] {
+  const creation: AwsStep = {
+    verb: 'create',
+    resource: 'load balancer',
+    subject: snapshot.name,
+    ...(after.balancers && { balancer: number }),
+  };
+  const start = asRead(snapshot, definitionOn(deployed, number) ?? { ...deployed, routes: [] });
+  return [...(snapshot.loadBalancer ? [] : [creation]), ...stepsOn(number, start, after)];
 }

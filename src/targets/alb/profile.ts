@@ -6,6 +6,13 @@ import { problem, quote } from '../../group/problems.ts';
 import { describeMatch } from '../../routing/match.ts';
 import { type ResourceRequest, UNAVAILABLE } from '../../routing/route.ts';
 import { healthProbeOf } from './backends/health-probe.ts';
+import {
+  checkExisting,
+  exposureOfExisting,
+  overlappingRanges,
+  prioritiesOn,
+  priorityLimitsOf,
+} from './existing/profile.ts';
 import { checkAlbSettings, sameLoadBalancer } from './group-checks.ts';
 import { listenersOf, type ListenerSpec } from './listeners.ts';
 import { MAX_VALUES_PER_RULE, ruleCountOf, splitMatch, splitOf } from './rules/conditions.ts';
@@ -70,6 +77,9 @@ function exposureOfAlb({ scheme, globalAccelerator, inboundCidrs, securityGroups
 
 export function albProfile(group: Group): Profile {
   const listeners = listenersOf(group);
+  const { shared, existing, globalAccelerator } = albSettingsOf(group);
+  const growth = (shared ?? existing ?? globalAccelerator?.length) ? undefined : 'raise spec.alb.maxBalancers';
+  const shortRanges = priorityLimitsOf(group);
   const blockingListenerCount = listeners.filter((listener) => blocksOn(group, listener).length > 0).length;
   const layoutOf = (route: DraftRoute) => {
     const layersOn = layersOf(group, route);
@@ -99,10 +109,11 @@ export function albProfile(group: Group): Profile {
     specKey: 'alb',
     noun: 'ALB',
     loadBalancer: albSettingsOf(group),
-    checkSettings: () => checkAlbSettings(group),
-    clashesWith: (other) => sameLoadBalancer(group, other),
+    maxBalancers: albSettingsOf(group).maxBalancers,
+    checkSettings: () => (existing ? checkExisting(group) : checkAlbSettings(group)),
+    clashesWith: (other) => [...sameLoadBalancer(group, other), ...overlappingRanges(group, other)],
     enforces: { login: 'route', sources: true, onPartsOfHosts: true },
-    exposure: exposureOfAlb(albSettingsOf(group)),
+    exposure: existing ? exposureOfExisting(group) : exposureOfAlb(albSettingsOf(group)),
     healthProbeOf: (route) => healthProbeOf(route, servingLayers(route)[0]?.listener.port),
     plainPath: 'exact',
     readsGlobs: true,
@@ -115,6 +126,13 @@ export function albProfile(group: Group): Profile {
         key,
         amount: splitMatch(match).length * blockingListenerCount,
       })),
+      ...shortRanges.flatMap((listener) =>
+        blocksOn(group, listener).map(({ key, match }) => ({
+          resource: prioritiesOn(listener.port),
+          key,
+          amount: splitMatch(match).length,
+        })),
+      ),
       ...certificateRequests(group, listeners, albSettingsOf(group).certificates),
     ],
     limits: {
@@ -125,19 +143,23 @@ export function albProfile(group: Group): Profile {
         noun: 'rules',
         cause: ruleCause(listeners),
         remedy: 'raise the AWS quota of rules per ALB, and spec.alb.limits.rules with it',
+        growth,
       },
       targetGroups: {
         limit: MAX_TARGET_GROUPS_PER_ALB,
         noun: 'target groups',
         cause: 'Each port of each Service takes one, however many routes lead to it.',
         remedy: 'add a second group, since AWS does not raise this limit',
+        growth,
       },
       certificates: {
         limit: albSettingsOf(group).limits.certificates ?? DEFAULT_CERTIFICATES,
         noun: 'certificates',
         cause: 'Each ARN in certificate-arn takes one on each HTTPS listener.',
         remedy: 'raise the AWS quota of certificates per ALB, and spec.alb.limits.certificates with it',
+        growth,
       },
+      ...Object.fromEntries(shortRanges.map(({ port, limit }) => [prioritiesOn(port), limit])),
     },
     inspect: (route) =>
       violationsOf(route).map((fault) =>
@@ -162,8 +184,19 @@ export function albProfile(group: Group): Profile {
       const layout = layoutOf(route).filter(({ layers }) => layers.length > 0);
       const own = layout.flatMap(({ layers }) => layers).reduce((sum, layer) => sum + ruleCountIn(layer), 0);
       const amount = own + closureRuleCount(route, listeners);
+      const rulesKey = route.ports ? `${route.key} ${route.ports.join()}` : route.key;
+      const rulesOn = (listener: ListenerSpec): number =>
+        layersOf(
+          group,
+          route,
+        )(listener).reduce((sum, layer) => sum + ruleCountIn(layer), closureRuleCount(route, [listener]));
       return [
-        { resource: 'rules', key: route.ports ? `${route.key} ${route.ports.join()}` : route.key, amount },
+        { resource: 'rules', key: rulesKey, amount },
+        ...shortRanges.map((listener) => ({
+          resource: prioritiesOn(listener.port),
+          key: rulesKey,
+          amount: rulesOn(listener),
+        })),
         ...targetGroupKeys(route.action).map((key) => ({ resource: 'targetGroups', key, amount: 1 })),
         ...certificateRequests(
           group,

@@ -5,6 +5,7 @@ import { immutable, withRules } from '../../group/cel.ts';
 import { cidr } from '../../group/fields.ts';
 import type { CommonSpec, Group } from '../../group/group.ts';
 import { acceleratorSettings } from './accelerator/settings.ts';
+import { existingSettings } from './existing/settings.ts';
 
 const name = withRules(
   z
@@ -81,6 +82,22 @@ const subnets = withRules(
   },
 );
 
+/** AWS's default quota of ALBs in a region. */
+export const MAX_BALANCERS = 50;
+
+/** The settings that Braid cannot put in force on an ALB that it does not own. */
+const OWNERS_FIELDS = [
+  'name',
+  'subnets',
+  'sslPolicy',
+  'inboundCidrs',
+  'securityGroups',
+  'attributes',
+  'wafAclArn',
+  'shared',
+  'globalAccelerator',
+] as const;
+
 /** The fields whose change would replace the ALB. The CRD refuses to change them. */
 export const IMMUTABLE_FIELDS = ['name', 'scheme', 'roleArn'];
 
@@ -153,6 +170,17 @@ export const albSettings = withRules(
       .describe(
         'When a fragment gets the address: once each of its backends has a healthy target, or once the ALB is active.',
       ),
+    maxBalancers: z
+      .int()
+      .min(1)
+      .max(MAX_BALANCERS)
+      .optional()
+      .describe(
+        'How many ALBs the group may grow to; by default 1. With more, each host needs a DNS record of its own.',
+      ),
+    existing: existingSettings
+      .optional()
+      .describe('An ALB that somebody else owns. Braid adds only rules, target groups and certificates.'),
     shared: z
       .strictObject({
         weights: z
@@ -193,6 +221,21 @@ export const albSettings = withRules(
     message: 'dualstack-without-public-ipv4 needs the scheme internet-facing',
     holds: (value) => value.ipAddressType !== 'dualstack-without-public-ipv4' || value.scheme === 'internet-facing',
   },
+  {
+    rule: '!has(self.maxBalancers) || self.maxBalancers == 1 || !(has(self.shared) || has(self.existing) || has(self.globalAccelerator) && size(self.globalAccelerator) > 0)',
+    message: 'maxBalancers above 1 cannot be set with shared, existing or globalAccelerator, which need one address',
+    holds: (value) =>
+      (value.maxBalancers ?? 1) === 1 || !(value.shared ?? value.existing ?? value.globalAccelerator?.length),
+  },
+  {
+    rule: `!has(self.existing) || !(${OWNERS_FIELDS.map((field) => `has(self.${field})`).join(' || ')})`,
+    message: `the owner of an existing ALB decides on these, so they cannot be set with existing: ${OWNERS_FIELDS.join(', ')}`,
+    holds: (value) => !value.existing || OWNERS_FIELDS.every((field) => value[field] === undefined),
+  },
+  {
+    rule: 'has(self.existing) == has(oldSelf.existing)',
+    message: 'existing cannot be added or removed, because that would replace the load balancer: create another group',
+  },
   ...IMMUTABLE_FIELDS.map(immutable),
 );
 
@@ -210,7 +253,20 @@ export interface AlbGroup extends Group {
 
 export const hasAlb = ({ spec }: AlbGroup): boolean => spec.alb !== undefined;
 
-export function albSettingsOf({ metadata, spec }: AlbGroup): AlbSettings {
-  if (!spec.alb) throw new Error(`group ${metadata.name} has no ALB`);
-  return spec.alb;
+/** What an existing ALB is taken to have until the controller has read it, unless the group lists other listeners. */
+const USUAL_LISTENERS: AlbSettings['listeners'] = [
+  { port: 80, protocol: 'HTTP' },
+  { port: 443, protocol: 'HTTPS' },
+];
+
+export const hasDefaultListeners = ({ listeners: [first, ...more] }: AlbSettings): boolean =>
+  more.length === 0 && first?.port === 80 && first.protocol === 'HTTP' && !first.attributes;
+
+/** The group's settings. Those of an existing ALB's own are as the controller has read them. */
+export function albSettingsOf({ metadata, spec: { alb }, status }: AlbGroup): AlbSettings {
+  if (!alb) throw new Error(`group ${metadata.name} has no ALB`);
+  if (!alb.existing) return alb;
+  if (!status?.existing) return hasDefaultListeners(alb) ? { ...alb, listeners: USUAL_LISTENERS } : alb;
+  const { arn: _arn, ...read } = status.existing;
+  return { ...alb, ...read };
 }

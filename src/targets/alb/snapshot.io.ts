@@ -12,9 +12,12 @@ import type { TargetStates } from './backends/target-health.ts';
 import { CertificateCache } from './balancer/certificate-cache.io.ts';
 import { readCertificateList } from './balancer/certificate-list.io.ts';
 import type { Certificate } from './balancer/certificate-needs.ts';
-import type { LiveListener } from './balancer/live.ts';
+import type { Live, LiveListener } from './balancer/live.ts';
 import { readWithListeners } from './balancer/observe.io.ts';
-import type { Scope } from './ownership-tags.ts';
+import { nameInArn } from './existing/facts.ts';
+import { readListeners, readLoadBalancers } from './existing/observe.io.ts';
+import { type Scope, scopeOf } from './ownership-tags.ts';
+import { albSettingsOf } from './settings.ts';
 import { readRules } from './rules/observe.io.ts';
 import type { AlbSnapshot } from './snapshot.ts';
 
@@ -36,9 +39,14 @@ export interface AlbReader {
   certificatesOf(listener: LiveListener): Promise<OrUnread<{ arns: string[]; issued: Certificate[] }>>;
 }
 
-async function readSnapshot(aws: AwsClient, scope: Scope): Promise<AlbSnapshot> {
+async function readExisting(aws: AwsClient, arn: string): Promise<Pick<Live, 'loadBalancer' | 'listeners'>> {
+  const [loadBalancer] = await readLoadBalancers(aws, arn);
+  return { loadBalancer, listeners: loadBalancer ? await readListeners(aws, arn) : [] };
+}
+
+async function readSnapshot(aws: AwsClient, scope: Scope, existingArn: string | undefined): Promise<AlbSnapshot> {
   const [{ loadBalancer, listeners }, listed] = await Promise.all([
-    readWithListeners(aws, scope),
+    existingArn ? readExisting(aws, existingArn) : readWithListeners(aws, scope),
     new TargetGroupLister().list({ aws, scope, now }, { share: false }),
   ]);
   const withRules: AlbSnapshot['listeners'] = [];
@@ -48,7 +56,13 @@ async function readSnapshot(aws: AwsClient, scope: Scope): Promise<AlbSnapshot> 
   }
   const tagged = await withTags(aws, listed, ({ arn }) => arn);
   const targetGroups = new Map(tagged.map(({ item, tags }) => [item.name, { ...item, tags }]));
-  return { scope, loadBalancer, listeners: withRules, targetGroups };
+  return {
+    scope,
+    name: existingArn ? nameInArn(existingArn) : scope.loadBalancer,
+    loadBalancer,
+    listeners: withRules,
+    targetGroups,
+  };
 }
 
 async function readCertificates(aws: AwsClient, { arn, certificate }: LiveListener) {
@@ -61,10 +75,12 @@ async function readCertificates(aws: AwsClient, { arn, certificate }: LiveListen
   return { arns, issued: issued.filter((each) => arns.includes(each.arn)) };
 }
 
-/** Finds the ALB by what the controller has written in the group's status. */
-export async function openAlb({ metadata, status }: Group): Promise<OrUnread<AlbReader>> {
+/** Finds one of the group's ALBs by what the controller has written in the group's status. */
+export async function openAlb(group: Group, number = 1): Promise<OrUnread<AlbReader>> {
+  const { status } = group;
+  if (albSettingsOf(group).existing && !status?.existing) return { unread: 'the controller has not found it' };
   if (!status?.aws?.identity) return { unread: 'the controller has not said in which AWS account it is' };
-  const { identity, region, holder, loadBalancer } = status.aws;
+  const { identity, region, holder } = status.aws;
   const aws = createAccountClients({ ...CLIENT_CONFIG, region })(log);
   const own = await readIdentity(aws);
   if (!own.identity)
@@ -75,7 +91,9 @@ export async function openAlb({ metadata, status }: Group): Promise<OrUnread<Alb
     };
   }
   const [cluster = '', instance = ''] = holder.split('/');
-  const snapshot = await orUnread(readSnapshot(aws, { cluster, instance, group: metadata.name, loadBalancer }));
+  const snapshot = await orUnread(
+    readSnapshot(aws, scopeOf({ cluster, instance }, group, number), status.existing?.arn),
+  );
   if ('unread' in snapshot) return snapshot;
   return {
     snapshot,

@@ -7,6 +7,8 @@ import type { LiveRule } from './rules/live.ts';
 
 export interface AlbSnapshot {
   scope: Scope;
+  /** The load balancer's name in AWS. */
+  name: string;
   /** Absent if AWS has no load balancer of the group's name. */
   loadBalancer?: LiveLoadBalancer;
   /** Each listener's rules are in the order of their priorities. */

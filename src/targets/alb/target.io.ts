@@ -1,6 +1,7 @@
-// Implements the core's `Target` for ALBs, with one `Alb` for each group, for as long as this replica leads.
+// Implements the core's `Target` for ALBs, with one `GroupAlbs` for each group, for as long as this replica leads.
+import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
-import type { Owner, Target, TargetDeps } from '../../core/target/target.ts';
+import type { Owner, SecretsOf, Target, TargetDeps } from '../../core/target/target.ts';
 import type { Group } from '../../group/group.ts';
 import { Alb, type AlbOptions } from './alb.io.ts';
 import { accountOf, createAccounts } from './aws/accounts.io.ts';
@@ -13,8 +14,9 @@ import type { NotReadyReason } from './balancer/not-ready-reason.ts';
 import type { Context } from './context.io.ts';
 import type { PodTargets } from './gates/gates.io.ts';
 import type { PodTarget } from './gates/state.ts';
-import { fitsInTags, scopeOf } from './ownership-tags.ts';
+import { fitsInTags, type Scope, scopeOf, targetGroupPrefix } from './ownership-tags.ts';
 import { albSettingsOf } from './settings.ts';
+import { GroupAlbs } from './several/group-albs.io.ts';
 import { podTargetsOf } from './targets-in-use.ts';
 
 export interface AlbTargetOptions extends TargetDeps, AlbOptions {
@@ -52,18 +54,20 @@ const withWriteGuard = (client: AwsClient, mayWrite: () => boolean): AwsClient =
 export function createAlbTarget(options: AlbTargetOptions): Target & PodTargets {
   const { owner, signal, clientConfig, now = () => performance.now() } = options;
   const clientFor = createAccounts(clientConfig, `${owner.instance}@${owner.cluster}`, signal);
-  const albs = new Map<string, Alb>();
-  /** The role that each `Alb` was made with. A group that is deleted by force and created again may name another. */
-  const roleArns = new WeakMap<Alb, string | undefined>();
+  const byGroup = new Map<string, GroupAlbs>();
+  /** The role that each entry was made with. A group that is deleted by force and created again may name another. */
+  const roleArns = new WeakMap<GroupAlbs, string | undefined>();
   const accounts = new Map<string | undefined, Context['account']>();
 
-  function albOf(group: Group): Alb {
-    const scope = scopeOf(owner, group);
-    const known = albs.get(scope.group);
+  function scopeFor(group: Group, number = 1): Scope {
+    const scope = scopeOf(owner, group, number);
+    return albSettingsOf(group).existing ? { ...scope, clusterUid: options.clusterId?.() } : scope;
+  }
+
+  function contextOf(group: Group, number: number, mayWrite: () => boolean): Context {
+    const scope = scopeFor(group, number);
     const arn = albSettingsOf(group).roleArn;
-    if (known?.scope.loadBalancer === scope.loadBalancer && roleArns.get(known) === arn) return known;
-    const log = options.log.child({ group: scope.group });
-    const mayWrite = (): boolean => alb.mayWrite;
+    const log = options.log.child({ group: scope.group, ...(number > 1 && { balancer: number }) });
     const aws = withWriteGuard(clientFor(log, arn), mayWrite);
     const role = arn === undefined ? undefined : { arn, account: accountOf(arn), clusterVpcId: options.vpcId };
     const account = accounts.get(arn) ?? {
@@ -74,21 +78,29 @@ export function createAlbTarget(options: AlbTargetOptions): Target & PodTargets 
     };
     accounts.set(arn, account);
     const clusterAws = role ? withWriteGuard(clientFor(log), mayWrite) : aws;
-    const context = {
-      ...options,
-      scope,
-      eksCluster: options.eksClusterName ?? owner.cluster,
-      log,
-      now,
-      aws,
-      role,
-      account,
-      clusterAws,
-    };
-    const alb = new Alb(context, role ? { ...options, vpcId: undefined } : options);
-    roleArns.set(alb, arn);
-    albs.set(scope.group, alb);
-    return alb;
+    // Each call replaces the Secrets that are watched for its part, so each ALB needs a part of its own.
+    const secretsOf: SecretsOf = (name, keys) => options.secretsOf(name, keys, `ALB ${number}`);
+    const eksCluster = options.eksClusterName ?? owner.cluster;
+    return { ...options, scope, eksCluster, log, now, aws, role, account, clusterAws, secretsOf };
+  }
+
+  function albsOf(group: Group): GroupAlbs {
+    const known = byGroup.get(group.metadata.name);
+    const { roleArn, existing } = albSettingsOf(group);
+    const isSameAlb = isDeepStrictEqual(known?.first.scope, scopeFor(group));
+    if (known && isSameAlb && roleArns.get(known) === roleArn) return known;
+    function create(number: number): Alb {
+      const context = contextOf(group, number, () => alb.mayWrite);
+      const alb: Alb = new Alb(context, roleArn ? { ...options, vpcId: undefined } : options, existing !== undefined);
+      return alb;
+    }
+    const albs = new GroupAlbs(
+      contextOf(group, 1, () => false),
+      create,
+    );
+    roleArns.set(albs, roleArn);
+    byGroup.set(group.metadata.name, albs);
+    return albs;
   }
 
   return {
@@ -98,30 +110,32 @@ export function createAlbTarget(options: AlbTargetOptions): Target & PodTargets 
           routeOwners: new Map(),
           apply: async () => ({ notReady: INVALID_CLUSTER_NAME, waiting: new Map(), problems: [] }),
         };
-      const alb = albOf(group);
-      return { routeOwners: await alb.observe(group, resync, isAwaited), apply: (definition) => alb.apply(definition) };
+      return albsOf(group).observe(group, resync, isAwaited);
     },
 
-    syncEndpoints: async (group) => albs.get(group.metadata.name)?.syncEndpoints(),
+    syncEndpoints: async (group) => byGroup.get(group.metadata.name)?.syncEndpoints(),
 
-    statusOf: ({ metadata }) => ({ aws: albs.get(metadata.name)?.awsStatus() }),
+    statusOf: ({ metadata }) => ({ aws: byGroup.get(metadata.name)?.first.awsStatus() }),
 
     podTargets() {
       const byPod = new Map<string, PodTarget[]>();
-      for (const [group, { backends }] of albs) {
-        for (const [pod, podTarget] of podTargetsOf(group, backends.targets()))
+      for (const [group, albs] of byGroup) {
+        for (const [pod, podTarget] of albs.all().flatMap(({ backends }) => podTargetsOf(group, backends.targets())))
           byPod.set(pod, [...(byPod.get(pod) ?? []), podTarget]);
       }
       return byPod;
     },
 
-    healthOf: async ({ group, targetGroup }) =>
-      (await albs.get(group)?.backends.checkedTargets(targetGroup)) ?? new Map(),
+    async healthOf({ group, targetGroup }) {
+      const albs = byGroup.get(group)?.all();
+      const alb = albs?.find(({ scope }) => targetGroup.startsWith(targetGroupPrefix(scope)));
+      return (await alb?.backends.checkedTargets(targetGroup)) ?? new Map();
+    },
 
     async remove(group) {
       if (!fitsInTags(owner)) return true;
-      const done = await albOf(group).remove(group);
-      if (done) albs.delete(group.metadata.name);
+      const done = await albsOf(group).remove(group);
+      if (done) byGroup.delete(group.metadata.name);
       return done;
     },
   };

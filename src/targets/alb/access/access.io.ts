@@ -32,6 +32,7 @@ export class TargetAccess {
   readonly #context: Context;
   readonly #aws: AwsClient;
   readonly #targets: () => TargetPorts[];
+  readonly #isReliedOn: () => boolean;
   readonly #interfaces: InterfaceCache;
   readonly #syncQueue = new PQueue({ concurrency: 1 });
   /** The inbound rules of each security group, or undefined where they must be read again. */
@@ -46,7 +47,9 @@ export class TargetAccess {
   /** Why the load balancer may not reach a backend, by the backend's key. */
   #unreachable = new Map<string, string>();
 
-  constructor(context: Context, targets: () => TargetPorts[]) {
+  /** While `isReliedOn` is true, other groups on the same ALB may need the rules too, so none is revoked. */
+  constructor(context: Context, targets: () => TargetPorts[], isReliedOn = (): boolean => false) {
+    this.#isReliedOn = isReliedOn;
     this.#context = context;
     this.#aws = context.clusterAws;
     this.#targets = targets;
@@ -98,6 +101,7 @@ export class TargetAccess {
   async remove(): Promise<void> {
     const { scope } = this.#context;
     await this.stop();
+    if (this.#isReliedOn()) return;
     // An install that may not read rules has made none.
     const held = await ignoreCodes(['UnauthorizedOperation'], readHeldRules(this.#aws, scope));
     for (const rule of held ?? []) await release(this.#aws, scope, rule);
@@ -179,7 +183,7 @@ export class TargetAccess {
     const { scope, now, role } = this.#context;
     const ports = this.#ports.of(securityGroup);
     const rules = () => this.#rules.get(securityGroup) ?? [];
-    const complete = this.#ports.isComplete(now());
+    const complete = this.#ports.isComplete(now()) && !this.#isReliedOn();
     const plan = () => planAccess({ scope, source, ports, rules: rules(), complete });
     const { missing, surplus } = plan();
     if (missing.length + surplus.length === 0) return;

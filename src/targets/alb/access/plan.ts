@@ -59,7 +59,8 @@ export function planAccess({ scope, source, ports, rules, complete }: AccessInpu
   const covers = new Map(ports.map((port) => [port, usable.find((rule) => admits(rule, source, port))]));
   const closed = ports.filter((port) => !covers.get(port)).toSorted((a, b) => a - b);
   if (closed.length > 0) {
-    const room = Math.min(RULES_PER_SECURITY_GROUP - rules.length, MAX_OWN_RULES - held.length);
+    // A group can have dozens of load balancers, so each further one takes a single rule.
+    const room = Math.min(RULES_PER_SECURITY_GROUP - rules.length, (scope.isFurther ? 1 : MAX_OWN_RULES) - held.length);
     return { missing: closed.length <= room ? closed.map((port) => ({ from: port, to: port })) : [span], surplus: [] };
   }
   const used = new Set(covers.values());

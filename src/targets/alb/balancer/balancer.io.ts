@@ -8,6 +8,7 @@ import { type Tags, holdersOf, holds } from '../ownership-tags.ts';
 import { albSettingsOf } from '../settings.ts';
 import { Certificates } from './certificates.io.ts';
 import { ClusterIdentity } from './cluster-identity.io.ts';
+import { hasHolderTag } from './cluster-identity.ts';
 import { Drift } from './drift.ts';
 import { type AllowedRoutes, filterRoutes, syncGuards } from './guards.io.ts';
 import { checkListenerDrift, syncListenersAfterRules, syncListenersBeforeRules } from './listeners.io.ts';
@@ -62,6 +63,14 @@ export class Balancer {
   /** The load balancer, if it exists and this cluster is a member or may join. */
   get loadBalancer(): LiveLoadBalancer | undefined {
     return this.#membership === 'member' || this.#membership === 'may-join' ? this.#live.loadBalancer : undefined;
+  }
+
+  get exists(): boolean {
+    return hasHolderTag(this.#context.scope, this.#live);
+  }
+
+  get certificateArns(): string[] {
+    return this.#certificates.plannedArns();
   }
 
   get listeners(): LiveListener[] {

@@ -76,7 +76,7 @@ export function typeRankOf(
 }
 
 /** The ARNs that cover a host: first the group's, then by type, then exact names before wildcards, then the later to expire. */
-function candidatesFor(host: string, issued: Certificate[], definition: Definition): string[] {
+function candidatesFor(host: string, issued: Certificate[], definition: Pick<Definition, 'group'>): string[] {
   const groupArns = albSettingsOf(definition.group).certificates ?? [];
   const isListed = ({ arn }: Certificate): number => Number(groupArns.includes(arn));
   const isExact = ({ names }: Certificate): number => Number(names.includes(host));
@@ -93,7 +93,7 @@ function candidatesFor(host: string, issued: Certificate[], definition: Definiti
 }
 
 export function findCertificateNeeds(
-  definition: Definition,
+  definition: Pick<Definition, 'group' | 'routes'>,
   issued: Certificate[],
 ): { needs: CertificateNeed[]; unusableArns: UnusableArn[] } {
   const routes = definition.routes.filter(({ isClosure }) => !isClosure);

@@ -25,6 +25,8 @@ interface CertificateResult {
   issued: Certificate[] | undefined;
   /** Why AWS would not add a certificate, by its ARN. */
   refusals: Map<string, AwsError>;
+  /** The ARNs that the next reconcile will add. */
+  awaited?: ReadonlySet<string>;
 }
 
 /** Advice to do without a certificate. It is empty if the route needs HTTPS, or if no listener serves plain HTTP. */
@@ -84,6 +86,12 @@ function describeDenial(
       message: `the certificate ${arn} for ${host} is left out, because namespace "${route.namespace}" has used its ${denial.limit} of the load balancer's certificates. Use one certificate for several hosts, or ask ${contact} to raise quota.capacity.certificates.`,
     };
   }
+  if (denial.kind === "takes the owner's host") {
+    return {
+      code: 'TlsConflict',
+      message: `the certificate ${arn} for ${host} is left out, because it also covers ${denial.host}, which the ALB's owner serves. Name one that covers only your hosts, or ask ${contact} to list it in spec.alb.certificates.`,
+    };
+  }
   if (denial.kind === 'outranked') {
     return {
       code: 'TlsConflict',
@@ -127,6 +135,8 @@ export function reportToFragments(report: Report, definition: Definition, result
       const { code, message } = describeDenial(need, denial, definition);
       if (isFirstReport(route, message)) report.addProblem(route, code, message);
       if (!isMet(need, attached)) report.deferAddress(route, `a certificate for ${host}`);
+    } else if (result.awaited?.has(need.candidates[0] ?? '')) {
+      report.deferAddress(route, `a certificate for ${host}`);
     } else if (!isMet(need, attached)) {
       reportMissing(route, host, whyNeedIsUnmet(need, definition, result));
     }

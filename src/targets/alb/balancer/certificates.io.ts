@@ -7,14 +7,14 @@ import { ACM_RETRY_MS, type AcmListing } from './certificate-cache.io.ts';
 import { addToList, certificateListOf, removeFromList, removeUnlessHeld } from './certificate-list.io.ts';
 import { type ListenerCertificates, httpsPortsOf, isMet } from './certificate-needs.ts';
 import { reportToFragments } from './certificate-report.ts';
-import { type CertificatePlan, certificateLimitOf, planCertificates } from './certificates.ts';
+import { type CertificatePlan, certificateLimitOf, type Owners, planCertificates } from './certificates.ts';
 import type { LiveListener } from './live.ts';
 import { heldCertificateTags, isCertificateHeld } from './membership.ts';
 import { type ReconcileContext, isSharing, otherMembers, reportStuck } from './reconcile-context.io.ts';
 import { ensureTags } from './tags-and-attributes.io.ts';
 
 /** A resync lists ACM again if the last listing is older than this. */
-const RESYNC_MAX_AGE_MS = 5 * 60_000;
+export const RESYNC_MAX_AGE_MS = 5 * 60_000;
 
 const httpsListeners = ({ live }: ReconcileContext): LiveListener[] =>
   live.listeners.filter(({ ours, protocol }) => ours && protocol === 'HTTPS');
@@ -28,6 +28,17 @@ async function readAttached(context: ReconcileContext): Promise<Map<number, List
     attached.set(listener.port, { default: listener.certificate, all });
   }
   return attached;
+}
+
+/** For an existing ALB, the certificates that its owner has given each listener, the default first. */
+function ownersOf(context: ReconcileContext, attached: Map<number, ListenerCertificates>): Owners | undefined {
+  const { addedCertificates: added, ownersHosts: hosts = [] } = context;
+  if (!added) return undefined;
+  const arnsOn = (listener: LiveListener): string[] => {
+    const listed = [...(attached.get(listener.port)?.all ?? [])].filter((arn) => !added.has(listener, arn));
+    return [...new Set([...(listener.certificate ? [listener.certificate] : []), ...listed])];
+  };
+  return { hosts, arnsByPort: new Map(httpsListeners(context).map((listener) => [listener.port, arnsOn(listener)])) };
 }
 
 /** The certificates of one group's listeners. A reconcile calls `plan`, `addPlanned`, and after the rules `finish`. */
@@ -48,6 +59,10 @@ export class Certificates {
     return !this.#listing.failure;
   }
 
+  plannedArns(): string[] {
+    return [...this.#plan.byPort.values()].flatMap(({ all }) => [...all]);
+  }
+
   /** The planned default certificate of a listener. */
   defaultOf(port: number): string | undefined {
     return this.#plan.byPort.get(port)?.default;
@@ -57,10 +72,15 @@ export class Certificates {
   async plan(context: ReconcileContext, definition: Definition): Promise<void> {
     const attached = await readAttached(context);
     const needsAcm = definition.routes.some((route) => httpsPortsOf(definition, route).length > 0);
-    const previous = new Set([...this.#plan.byPort.values()].flatMap(({ all }) => [...all]));
+    const previous = new Set(this.plannedArns());
+    const owners = ownersOf(context, attached);
     const planWithListing = async (maxAgeMs: number) => {
       this.#listing = needsAcm ? await context.account.certificates.list(context, maxAgeMs) : {};
-      this.#plan = planCertificates(definition, this.#listing.issued ?? [], attached, { now: Date.now(), previous });
+      this.#plan = planCertificates(definition, this.#listing.issued ?? [], attached, {
+        now: Date.now(),
+        previous,
+        owners,
+      });
     };
     await planWithListing(this.#maxListingAgeMs);
     // A missing certificate may have been issued since the listing was made.
@@ -99,6 +119,12 @@ export class Certificates {
     await addToList(context, listener, oldDefault);
   }
 
+  /** Whether some listener lacks a planned certificate. */
+  async wouldAdd(context: ReconcileContext): Promise<boolean> {
+    const attached = await readAttached(context);
+    return [...this.#plan.byPort].some(([port, { all }]) => [...all].some((arn) => !attached.get(port)?.all.has(arn)));
+  }
+
   /** Adds the planned certificates for which there is room. `finish` adds the rest, once it has removed others. */
   async addPlanned(context: ReconcileContext, definition: Definition): Promise<void> {
     await this.#holdCertificates(context);
@@ -112,6 +138,7 @@ export class Certificates {
       if (planned?.listsDefault && planned.default) arns.unshift(planned.default);
       for (const arn of arns) {
         if (room <= 0 || list.has(arn) || this.#refusals.has(arn)) continue;
+        if (context.addedCertificates?.mayAdd(listener, arn) === false) continue;
         const refusal = await addToList(context, listener, arn);
         if (refusal) this.#refusals.set(arn, refusal);
         else room--;
@@ -145,16 +172,28 @@ export class Certificates {
     const attached = await readAttached(context);
     this.#checkDrift(context, attached);
     this.#reportToGroup(context, attached);
-    const result = { plan: this.#plan, attached, issued: this.#listing.issued, refusals: this.#refusals };
+    const result = {
+      plan: this.#plan,
+      attached,
+      issued: this.#listing.issued,
+      refusals: this.#refusals,
+      awaited: context.addedCertificates?.awaited,
+    };
     if (reportToFragments(report, definition, result)) report.recheckIn(ACM_RETRY_MS);
 
     const groupLimit = certificateLimitOf(definition);
     const limit = Math.min(groupLimit, (await accountLimits(context)).certificates ?? groupLimit);
-    report.setUsage('certificates', this.#plan.used, limit, limit < groupLimit ? { accountLimit: limit } : {});
+    const owners = [...(ownersOf(context, attached)?.arnsByPort.values() ?? [])];
+    const foreign = owners.flatMap((arns) => arns.slice(1)).length;
+    report.setUsage('certificates', this.#plan.used, limit, {
+      ...(limit < groupLimit && { accountLimit: limit }),
+      ...(foreign > 0 && { foreign }),
+    });
   }
 
   /** Returns whether it removed any certificate. */
   async #removeSurplus(context: ReconcileContext): Promise<boolean> {
+    const { addedCertificates: added } = context;
     let hasRemoved = false;
     for (const listener of httpsListeners(context)) {
       const planned = this.#plan.byPort.get(listener.port);
@@ -166,8 +205,12 @@ export class Certificates {
       for (const arn of await certificateListOf(context, listener)) {
         const staysListed =
           arn === listener.certificate ? planned.listsDefault : planned.all.has(arn) || fallbacks.includes(arn);
-        if (!staysListed && (await removeUnlessHeld(context, listener, arn))) hasRemoved = true;
+        if (staysListed || added?.mayRemove(listener, arn) === false) continue;
+        if (await removeUnlessHeld(context, listener, arn)) hasRemoved = true;
       }
+      const list = await certificateListOf(context, listener);
+      const isPlanned = (arn: string) => (arn === listener.certificate ? planned.listsDefault : planned.all.has(arn));
+      for (const { arn } of added?.entries ?? []) if (!list.has(arn) && !isPlanned(arn)) added?.forget(listener, arn);
     }
     return hasRemoved;
   }
@@ -179,7 +222,8 @@ export class Certificates {
       context.report.recheckIn(ACM_RETRY_MS);
     }
     for (const arn of albSettingsOf(context.group).certificates ?? []) {
-      if ([...attached.values()].every(({ all }) => all.has(arn))) continue;
+      if ([...attached.values()].every(({ all }) => all.has(arn)) || context.addedCertificates?.awaited.has(arn))
+        continue;
       const refusal = this.#refusals.get(arn);
       const cause = refusal ? formatError(refusal) : 'spec.alb.limits.certificates leaves no room';
       const message = `The certificate ${arn} could not be added (${cause}).`;

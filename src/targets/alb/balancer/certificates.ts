@@ -31,6 +31,7 @@ interface PlannedCertificates extends ListenerCertificates {
 /** Why a host does not get the certificate `arn`. */
 export type Denial =
   | { kind: 'takes a host'; arn: string; host: string; namespace: string }
+  | { kind: "takes the owner's host"; arn: string; host: string }
   | { kind: 'over quota'; arn: string; limit: number }
   | { kind: 'outranked'; arn: string; by: string };
 
@@ -46,11 +47,20 @@ export interface CertificatePlan {
 
 export const certificateLimitOf = ({ group }: Definition): number => albSettingsOf(group).limits.certificates;
 
+/** What the owner of an existing ALB has on it. */
+export interface Owners {
+  /** Each listener's certificates, the default first. They all stay. */
+  arnsByPort: ReadonlyMap<number, string[]>;
+  /** The hosts of its rules. */
+  hosts: string[];
+}
+
 interface History {
   /** In milliseconds since 1970. */
   now: number;
   /** The certificates of the last plan. Discovery prefers them to one that a person has attached since. */
   previous: ReadonlySet<string>;
+  owners?: Owners;
 }
 
 const isEcdsa = ({ key = '' }: Certificate): number => Number(key.startsWith('EC'));
@@ -94,7 +104,12 @@ class Planner {
     this.#needs = needs;
     this.#hostNeeds = needs.filter(({ route }) => hostsOf(route).length > 0);
     this.#hosts = new Set(this.#hostNeeds.map(({ host }) => host));
-    this.#chosenByPort = new Map(httpsPortsOf(definition).map((port) => [port, new Set(this.#groupArns)]));
+    this.#chosenByPort = new Map(httpsPortsOf(definition).map((port) => [port, new Set(this.#fixedOn(port))]));
+  }
+
+  /** The certificates that a listener has whatever the routes need, the default first. */
+  #fixedOn(port: number): string[] {
+    return [...(this.#history.owners?.arnsByPort.get(port) ?? []), ...this.#groupArns];
   }
 
   plan(): Omit<CertificatePlan, 'unusableArns'> {
@@ -166,7 +181,7 @@ class Planner {
     return [
       ...new Set([
         ...(named ? [named] : []),
-        ...inAcm.filter((arn) => this.#groupArns.includes(arn)),
+        ...inAcm.filter((arn) => this.#fixedOn(need.port).includes(arn)),
         ...[...reusable, ...inAcm].filter(lasts).toSorted((a, b) => typeRank(a) - typeRank(b)),
         ...reusable,
         ...candidates,
@@ -200,6 +215,8 @@ class Planner {
     const { namespace } = need.route;
     const isAttached = this.#isAttached(need, arn);
     if (isAttached && arn === need.named) return undefined;
+    const ownersHost = arn === need.named ? this.#ownersHostIn(arn, need) : undefined;
+    if (ownersHost) return { kind: "takes the owner's host", arn, host: ownersHost };
     for (const other of this.#hostNeeds) {
       if (other.port !== need.port || other.route.namespace === namespace || other.route.isKept) continue;
       // Discovery gives up an attached certificate only for the sake of one that a fragment names.
@@ -211,6 +228,13 @@ class Planner {
     const limit = capacityOf(group, albSettingsOf(group).listeners, namespace, 'certificates') ?? Infinity;
     const isOverQuota = !isAttached && (this.#countByNamespace.get(namespace) ?? 0) >= limit;
     return isOverQuota ? { kind: 'over quota', arn, limit } : undefined;
+  }
+
+  /** A host of an existing ALB's owner that the certificate covers, and that no route of the group has. */
+  #ownersHostIn(arn: string, { port }: CertificateNeed): string | undefined {
+    const { hosts = [], arnsByPort } = this.#history.owners ?? {};
+    const names = (arnsByPort?.get(port) ?? []).flatMap((each) => this.#issued.get(each)?.names ?? []);
+    return [...hosts, ...names].find((host) => !this.#hosts.has(host) && this.#covers(arn, host));
   }
 
   /** The host of `other` whose clients might get the certificate `arn`, if that were added for `need`. */
@@ -257,7 +281,7 @@ class Planner {
     const all = new Set(this.#chosenByPort.get(port));
     const liveDefault = this.#attached.get(port)?.default;
     const canKeepDefault = liveDefault !== undefined && (all.has(liveDefault) || all.size === 0);
-    const defaultArn = this.#groupArns[0] ?? (canKeepDefault ? liveDefault : [...all].toSorted(compareText)[0]);
+    const defaultArn = this.#fixedOn(port)[0] ?? (canKeepDefault ? liveDefault : [...all].toSorted(compareText)[0]);
     const others = [...all].filter((arn) => arn !== defaultArn);
     const listsDefault = this.#hostNeeds.some(
       (need) =>

@@ -106,6 +106,10 @@ async function readSecurityGroups(aws: AwsClient, scopes: Scope[]): Promise<Live
   );
 }
 
+/** For each scope, whether it has a managed security group. One call answers for all. */
+export const findSecurityGroupOwners = async (aws: AwsClient, scopes: Scope[]): Promise<boolean[]> =>
+  (await readSecurityGroups(aws, scopes)).map((found) => found.some(({ ours }) => ours));
+
 /** Reads ELB and then EC2. `onLoadBalancer` is called between the two, so it runs even if EC2 fails. */
 export async function readLive(
   aws: AwsClient,

@@ -4,6 +4,7 @@ import type { Group } from '../../../group/group.ts';
 import { type AwsError, catchRefusal, codeOf, formatError, isRefusal } from '../aws/errors.ts';
 import type { Context, RefreshMode } from '../context.io.ts';
 import { STUCK_MS } from '../delays.ts';
+import type { AddedCertificates } from '../existing/added-certificates.ts';
 import type { Tags } from '../ownership-tags.ts';
 import { albSettingsOf } from '../settings.ts';
 import type { Member } from '../shared/members.ts';
@@ -22,6 +23,9 @@ export interface ReconcileContext extends Context {
   drift: Drift;
   /** The uid of the cluster's namespace kube-system. */
   clusterUid?: string;
+  /** Set for an existing ALB: the certificates that are the group's, and the hosts of the rules that are not. */
+  addedCertificates?: AddedCertificates;
+  ownersHosts?: string[];
 }
 
 const REREADS_PER_RESYNC = 2;

@@ -142,7 +142,7 @@ export class RuleCompiler {
 
   /** `lookups.targetGroupIdOf` must give the same answers in every call, because the cache does not track it. */
   compile({ group, routes }: Definition, nameOf: NameOf, lookups: Lookups = {}): DesiredListener[] {
-    const spec = JSON.stringify(group.spec);
+    const spec = JSON.stringify([group.spec, group.status?.existing]);
     if (spec !== this.#spec) {
       this.#spec = spec;
       this.#cache = new WeakMap();

@@ -46,6 +46,8 @@ export interface LiveRule {
   action?: RuleAction;
   /** What Braid's tags on the rule say. Undefined if the rule does not belong to this group. */
   record?: TagRecord;
+  /** Set if Braid made the rule for another group or cluster. `hasSameNames` is true for a cluster with this one's name. */
+  otherHolder?: { name: string; hasSameNames: boolean };
 }
 
 /** A live rule in a list that covers all the listeners of an ALB. */

@@ -3,12 +3,13 @@ import { PageSize, readAll } from '../aws/batches.ts';
 import type { AwsClient } from '../aws/client.io.ts';
 import { required } from '../aws/errors.ts';
 import { withTags } from '../aws/tags.io.ts';
+import { clusterUidIn } from '../balancer/cluster-identity.ts';
 import type { Context } from '../context.io.ts';
-import { isOurs } from '../ownership-tags.ts';
+import { GROUP_TAG, holdersOf, isOurs, type Scope, type Tags } from '../ownership-tags.ts';
 import { actionOfRule } from './action-shapes.io.ts';
 import { fromCondition } from './condition-shapes.io.ts';
 import type { LiveRule } from './live.ts';
-import { decodeTagRecord, type TagRecord } from './tag-record.ts';
+import { decodeTagRecord } from './tag-record.ts';
 import { targetGroupId } from './target-group-id.ts';
 
 /** Lists every rule but the default one, and reads no tags. `targetGroupIdOf` gives the id for a target group's ARN. */
@@ -30,17 +31,28 @@ export async function listRules(
   }));
 }
 
-/** Lists the rules, with a record on each that is this group's. Reads the tags only of those not in `knownRecords`. */
+/** What a rule's tags say of who has it. */
+export type Holding = Pick<LiveRule, 'record' | 'otherHolder'>;
+
+function holdingOf(scope: Scope, tags: Tags): Holding {
+  const uid = clusterUidIn(scope, tags);
+  const hasSameNames = isOurs(scope, tags);
+  const isOtherCluster = scope.clusterUid !== undefined && (uid ?? scope.clusterUid) !== scope.clusterUid;
+  if (hasSameNames && !isOtherCluster) return { record: decodeTagRecord(scope, tags) };
+  const [holder] = holdersOf(tags);
+  return holder ? { otherHolder: { name: `group "${tags[GROUP_TAG]}" of ${holder}`, hasSameNames } } : {};
+}
+
+/** Lists the rules, with a record on each that is this group's. Reads the tags only of those not in `known`, by ARN. */
 export async function readRules(
   { aws, scope }: Pick<Context, 'aws' | 'scope'>,
   listenerArn: string,
-  knownRecords: Map<string, TagRecord | undefined>,
+  known: Map<string, Holding>,
 ): Promise<LiveRule[]> {
   const rules = await listRules(aws, listenerArn, (arn) => targetGroupId(scope, arn));
-  for (const rule of rules) rule.record = knownRecords.get(rule.arn);
-  const unknown = rules.filter(({ arn }) => !knownRecords.has(arn));
-  for (const { item, tags } of await withTags(aws, unknown, ({ arn }) => arn)) {
-    if (isOurs(scope, tags)) item.record = decodeTagRecord(scope, tags);
-  }
+  for (const rule of rules) Object.assign(rule, known.get(rule.arn));
+  const unknown = rules.filter(({ arn }) => !known.has(arn));
+  for (const { item, tags } of await withTags(aws, unknown, ({ arn }) => arn))
+    Object.assign(item, holdingOf(scope, tags));
   return rules;
 }

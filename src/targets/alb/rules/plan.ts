@@ -25,7 +25,7 @@ import {
 import { mayOverlap } from './overlap.ts';
 import { type Pair, pairRules, sameRouteAndConditions } from './pairs.ts';
 import { assignPriorities, idealPriority } from './priorities.ts';
-import { renumberingMoves } from './priority-numbers.ts';
+import { type PriorityRange, renumberingMoves } from './priority-numbers.ts';
 import { bypassesIn, ceilingOf } from './untagged-rules.ts';
 
 /** A pair whose live rule is missing or differs, with the steps that mend it. */
@@ -49,13 +49,14 @@ function updateSteps(rule: DesiredRule, live: LiveRule): RuleStep[] {
   return steps;
 }
 
-function prioritiesFor(pairs: Pair[], live: LiveRule[]) {
+function prioritiesFor(pairs: Pair[], live: LiveRule[], range?: PriorityRange) {
   const bypasses = bypassesIn(live);
   return assignPriorities(
     pairs.map(({ rule, existing }) => ({ rule, current: existing?.priority })),
     {
       movable: live.filter(({ record }) => record).map(({ priority }) => priority),
       fixed: live.filter(({ record }) => !record).map(({ priority }) => priority),
+      range,
     },
     {
       idealOf: idealPriority,
@@ -70,8 +71,12 @@ function prioritiesFor(pairs: Pair[], live: LiveRule[]) {
 }
 
 /** Finds the changes, in precedence order, and the steps that must come before all of them. */
-function findChanges(pairs: Pair[], live: LiveRule[]): { firstSteps: RuleStep[]; changes: Change[] } {
-  const { priorities, renumbered } = prioritiesFor(pairs, live);
+function findChanges(
+  pairs: Pair[],
+  live: LiveRule[],
+  range?: PriorityRange,
+): { firstSteps: RuleStep[]; changes: Change[] } {
+  const { priorities, renumbered } = prioritiesFor(pairs, live, range);
   const changes: Change[] = [];
   const failClosedSteps: RuleStep[] = [];
   for (const [precedence, { rule, existing }] of pairs.entries()) {
@@ -131,7 +136,12 @@ function orderByOverlap(changes: Change[], obsolete: LiveRule[]): Change[] {
  * Returns the steps, unless a new rule has to be written over an obsolete one. It then returns the pairs with those two
  * paired, to be planned again: the new rule now has the obsolete one's priority, which changes where others go.
  */
-function tryPlan(pairs: Pair[], live: LiveRule[], room: number): { steps: RuleStep[] } | { pairs: Pair[] } {
+function tryPlan(
+  pairs: Pair[],
+  live: LiveRule[],
+  room: number,
+  range?: PriorityRange,
+): { steps: RuleStep[] } | { pairs: Pair[] } {
   const ours = live.filter(({ record }) => record);
   const pairOf = new Map<LiveRule, { rule: DesiredRule; precedence: number }>();
   for (const [precedence, { rule, existing }] of pairs.entries()) {
@@ -145,7 +155,7 @@ function tryPlan(pairs: Pair[], live: LiveRule[], room: number): { steps: RuleSt
   const obsolete = new Set(lastFirst(ours.filter(isObsolete)));
   const unpaired = () => [...obsolete].filter((rule) => !pairOf.has(rule));
 
-  const { firstSteps, changes: inPrecedence } = findChanges(pairs, live);
+  const { firstSteps, changes: inPrecedence } = findChanges(pairs, live, range);
   const isShortOfRoom = obsolete.size > 0 && inPrecedence.filter(({ existing }) => !existing).length > room;
   const changes = isShortOfRoom ? orderByOverlap(inPrecedence, unpaired()) : inPrecedence;
   const pendingFrom = (index: number): Pending => ({
@@ -209,10 +219,10 @@ function tryPlan(pairs: Pair[], live: LiveRule[], room: number): { steps: RuleSt
 }
 
 /** Plans for rules that are already paired. `room` is how many more rules the load balancer can hold. */
-export function planPairs(pairs: Pair[], live: LiveRule[], room: number): RuleStep[] {
-  let plan = tryPlan(pairs, live, room);
+export function planPairs(pairs: Pair[], live: LiveRule[], room: number, range?: PriorityRange): RuleStep[] {
+  let plan = tryPlan(pairs, live, room, range);
   // Each round pairs one more rule, so the loop ends.
-  while ('pairs' in plan) plan = tryPlan(plan.pairs, live, room);
+  while ('pairs' in plan) plan = tryPlan(plan.pairs, live, room, range);
   return plan.steps;
 }
 

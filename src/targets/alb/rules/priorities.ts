@@ -11,7 +11,7 @@ import { isCatchAll, literalPrefixOf, type Path } from '../../../routing/path.ts
 import { conditionsKey } from './conditions.ts';
 import type { DesiredRule } from './desired.ts';
 import { type Extent, indexByExtent } from './overlap.ts';
-import { FreePriorities, MAX_PRIORITY, renumber } from './priority-numbers.ts';
+import { FreePriorities, MAX_PRIORITY, type PriorityRange, renumber } from './priority-numbers.ts';
 
 // The ideal priorities:
 //
@@ -63,6 +63,8 @@ interface TakenPriorities {
   /** Those of rules that a renumbering may move. */
   movable: number[];
   fixed: number[];
+  /** The numbers to use, if not all. A renumbering may go past its ends. */
+  range?: PriorityRange;
 }
 
 /** What the algorithm needs to know about a rule. The plain and the shared planner know their rules differently. */
@@ -86,12 +88,13 @@ interface Assignment {
 }
 
 function assignUnderCeilings<T>(rules: RuleToPlace<T>[], taken: TakenPriorities, ordering: Ordering<T>): Assignment {
+  const { from, to } = taken.range ?? { from: 1, to: MAX_PRIORITY };
   const entries = rules.map(({ rule, current }, index) => ({
     rule,
     index,
     extent: ordering.extentOf(rule),
     /** The rule's priority must be less than this. */
-    high: Math.min(MAX_PRIORITY + 1, ordering.ceilingOf(rule)),
+    high: Math.min(to + 1, ordering.ceilingOf(rule)),
     position: current,
   }));
   const candidatesOverlapping = indexByExtent(entries);
@@ -113,19 +116,19 @@ function assignUnderCeilings<T>(rules: RuleToPlace<T>[], taken: TakenPriorities,
 
   // From the first of those to the last, find each one's lower bound, and a free number between the two. Each leaves
   // room for the bounded rules after it. Otherwise those could need a renumbering, and another after every crash.
-  let boundedLeft = unplaced.filter(({ high }) => high <= MAX_PRIORITY).length;
+  let boundedLeft = unplaced.filter(({ high }) => high <= to).length;
   let free: FreePriorities | undefined;
   for (const entry of unplaced.toReversed()) {
     const { rule, index, extent, high } = entry;
-    let low = 0;
+    let low = from - 1;
     for (const other of candidatesOverlapping(extent)) {
       const position = other.position ?? 0;
       if (other.index < index && position > low && ordering.mustPrecede(other.rule, rule)) low = Math.floor(position);
     }
-    if (high <= MAX_PRIORITY) boundedLeft--;
+    if (high <= to) boundedLeft--;
     // This takes 400 KB, and most plans place no rule, so it is built on first use.
     free ??= new FreePriorities([...taken.movable, ...taken.fixed]);
-    const ideal = ordering.idealOf(rule);
+    const ideal = from + Math.floor(((ordering.idealOf(rule) - 1) * (to - from + 1)) / MAX_PRIORITY);
     const priority = free.nearest(ideal, low, high - 2 * boundedLeft) ?? free.nearest(ideal, low, high);
     if (priority !== undefined) free.take(priority);
     // With no number free, a fraction holds the rule's place in the order until the renumbering below.

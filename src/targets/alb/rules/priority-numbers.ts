@@ -1,6 +1,11 @@
 // Arithmetic on the priority numbers of one listener: finding a free number, and making room where none is free.
 
 export const MAX_PRIORITY = 50_000;
+export interface PriorityRange {
+  from: number;
+  to: number;
+}
+
 /** How many numbers to leave free beside a neighbour, where there is room, for rules that must later go between. */
 const MARGIN = 16;
 

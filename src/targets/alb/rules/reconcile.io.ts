@@ -18,6 +18,7 @@ import type { DesiredListener } from './desired.ts';
 import { describeRule, type DriftDetector } from './drift.ts';
 import { applyFallbacks, type Buildable, nextFallback, type Refusals } from './fallback.ts';
 import { type AlbRule, type RefusableStep, ruleKey, type RuleStep } from './live.ts';
+import type { PriorityRange } from './priority-numbers.ts';
 import { reportBypasses, reportRefusals } from './report.ts';
 import type { TagRecord } from './tag-record.ts';
 import { findRulesThatLostTags } from './untagged-rules.ts';
@@ -70,9 +71,12 @@ export class RuleReconcile {
   }
 
   /** Puts the tags back on Braid's rules that have lost them. If there were any such rules, it then awaits `reread`. */
-  async restoreLostTags(report: Report, reread?: () => Promise<void>): Promise<void> {
+  async restoreLostTags(
+    report: Report,
+    { reread, range }: { reread?: () => Promise<void>; range?: PriorityRange } = {},
+  ): Promise<void> {
     const { drift, snapshot } = this.#store;
-    const untagged = findRulesThatLostTags(this.#rulesBefore, this.#desired, (arn) => drift.lastRecordOf(arn));
+    const untagged = findRulesThatLostTags(this.#rulesBefore, this.#desired, (arn) => drift.lastRecordOf(arn), range);
     if (untagged.length === 0) return;
     for (const { rule, record } of untagged) await this.#restoreTags(rule, record, report);
     await reread?.();
@@ -103,6 +107,11 @@ export class RuleReconcile {
       return refusal;
     }
     return undefined;
+  }
+
+  /** Rations the rules to this many in all, as if AWS had refused one more with this message. */
+  rationTo(capacity: number, message: string): void {
+    this.refusals.shortage = { refusal: { code: TOO_MANY_RULES, message }, capacity, rulesBefore: this.#rulesBefore };
   }
 
   /** Rations the rules as the last reconcile did, without waiting for AWS to answer TooManyRules again. */

@@ -8,23 +8,40 @@ import type { TargetGroups } from '../backends/backends.io.ts';
 import type { LiveListener } from '../balancer/live.ts';
 import type { Context, RefreshMode } from '../context.io.ts';
 import { UNFINISHED_MS } from '../delays.ts';
+import { reportHiddenRoutes } from '../existing/owners-rules.ts';
+import { excessOver, planInRange, reportRangeUse } from '../existing/rules.ts';
 import { listenersOf } from '../listeners.ts';
 import { ruleLimitOf } from '../profile.ts';
+import { albSettingsOf } from '../settings.ts';
 import type { Listener } from './calls.io.ts';
 import { DesiredRuleBuilder } from './desired-rules.io.ts';
 import type { DesiredListener } from './desired.ts';
 import { DriftDetector } from './drift.ts';
-import { type LiveRule, routeOwnersOf, type RuleStep, targetGroupsIn } from './live.ts';
-import { readRules } from './observe.io.ts';
+import { type AlbRule, type LiveRule, routeOwnersOf, type RulesByPort, targetGroupsIn } from './live.ts';
+import { type Holding, readRules } from './observe.io.ts';
 import { pairRules, shareEqualObjects } from './pairs.ts';
 import { planPairs } from './plan.ts';
+import type { PriorityRange } from './priority-numbers.ts';
 import { RuleReconcile, type RuleStore } from './reconcile.io.ts';
 import { targetGroupId } from './target-group-id.ts';
 
-function planListener({ rules }: DesiredListener, live: LiveRule[], room: number): RuleStep[] {
+function planListener({ rules }: DesiredListener, live: LiveRule[], room: number, range: PriorityRange | undefined) {
   const pairs = pairRules(rules, live);
   shareEqualObjects(pairs);
-  return planPairs(pairs, live, room);
+  return range ? planInRange(pairs, live, room, range) : { steps: planPairs(pairs, live, room), isWhole: true };
+}
+
+const rangeOf = ({ group }: Definition): PriorityRange | undefined => albSettingsOf(group).existing?.priorities;
+
+/** Gives up rules until the rest fit in the range, as when the owner has put rules of its own there. */
+function rationToRange(reconcile: RuleReconcile, range: PriorityRange, listeners: RulesByPort): void {
+  const built = () => reconcile.buildable().listeners;
+  for (let capacity = built().flatMap(({ rules }) => rules).length; capacity > 0;) {
+    const excess = excessOver(range, built(), listeners);
+    if (excess === 0) return;
+    capacity = Math.max(0, capacity - excess);
+    reconcile.rationTo(capacity, 'spec.alb.existing.priorities is full');
+  }
 }
 
 /** The rules of one group's plain ALB. `SharedRules` is its counterpart for a shared ALB. */
@@ -93,10 +110,16 @@ export class Rules {
     const desired = await this.#store.builder.build(definition, this.#listeners, groups, report);
     const limit = (await accountLimits(this.#context)).rules ?? ruleLimitOf(definition.group);
     const reconcile = new RuleReconcile(this.#context, this.#store, desired, definition.routes, groups);
-    await reconcile.restoreLostTags(report);
+    const range = rangeOf(definition);
+    await reconcile.restoreLostTags(report, { range });
+    if (range) rationToRange(reconcile, range, this.#listeners);
     let isDone = false;
     while (!isDone) isDone = await this.#planAndWrite(definition, reconcile, limit);
     await reconcile.finish(definition, report, this.#store.snapshot());
+    if (range) {
+      reportRangeUse(definition.group, range, this.#listeners, report);
+      reportHiddenRoutes(definition, this.#store.snapshot(), report);
+    }
 
     // What AWS refused may soon fit: a deleted listener frees its rules, and a deleted rule frees its target groups.
     const dropsListener = [...this.#listeners.keys()].some((port) => !desired.some((each) => each.port === port));
@@ -104,21 +127,34 @@ export class Rules {
     if (wasRefused && (dropsListener || reconcile.hasDeleted)) report.recheckIn(UNFINISHED_MS);
   }
 
-  /** Plans and writes each listener's rules. Returns false if AWS refused a write, so that a new plan is needed. */
+  /** Every rule of the ALB, as far as is known. Makes no call. */
+  snapshot(): AlbRule[] {
+    return this.#store.snapshot();
+  }
+
+  /** Deletes the group's rules, from the back to the front, so that none is uncovered. */
+  async removeAll(): Promise<void> {
+    const reconcile = new RuleReconcile(this.#context, this.#store, []);
+    for (const listener of this.#listeners.values()) {
+      await reconcile.execute(listener, planPairs([], listener.rules, Infinity));
+    }
+  }
+
+  /** Plans and writes each listener's rules. Returns false if a new plan is needed, as after AWS has refused a write. */
   async #planAndWrite(definition: Definition, reconcile: RuleReconcile, limit: number): Promise<boolean> {
     const { shortage } = reconcile.refusals;
     const roomLeft = () => (shortage ? shortage.capacity - reconcile.ownRuleCount() : limit - this.#allRules().length);
     for (const desired of this.#inWriteOrder(definition, reconcile.buildable().listeners, roomLeft())) {
       const listener = this.#listeners.get(desired.port);
       if (!listener) continue;
-      const planned = planListener(desired, listener.rules, roomLeft());
+      const { steps: planned, isWhole } = planListener(desired, listener.rules, roomLeft(), rangeOf(definition));
       // Only a change of tags can be skipped. Any other step is one that the steps after it count on.
       if (planned.some((step) => step.kind !== 'tagRule' && reconcile.isAbandoned(step))) {
         throw new Error(`AWS refuses to change a rule on port ${desired.port}, even to answer 503`);
       }
       const steps = planned.filter((step) => !reconcile.isAbandoned(step));
       const refusal = await reconcile.execute(listener, steps);
-      if (refusal) return false;
+      if (refusal || !isWhole) return false;
     }
     return true;
   }
@@ -143,10 +179,10 @@ export class Rules {
    * Returns, by ARN, the records that a resync need not read again. To bound its reads, a resync checks the tags of one
    * DescribeTags batch of a listener's rules, and the batches take turns.
    */
-  #trustedRecords(rules: LiveRule[]): Map<string, LiveRule['record']> {
+  #trustedRecords(rules: LiveRule[]): Map<string, Holding> {
     const batchToCheck = this.#resyncCount % Math.ceil(rules.length / ARNS_PER_CALL);
     const trusted = rules.filter((_, index) => Math.floor(index / ARNS_PER_CALL) !== batchToCheck);
-    return new Map(trusted.map(({ arn, record }) => [arn, record]));
+    return new Map(trusted.map(({ arn, record, otherHolder }) => [arn, { record, otherHolder }]));
   }
 
   #allRules(): LiveRule[] {

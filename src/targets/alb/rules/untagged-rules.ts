@@ -1,11 +1,13 @@
 // Deals with rules that lack Braid's tags. Some are Braid's own and have lost them, and Braid takes those back. The rest
 // are somebody else's, and Braid never changes them. One of those that forwards to the group's target groups is a
 // bypass: it could take requests past a guard, so the guards that it overlaps must go ahead of it.
+import { foreignRulesIn } from '../existing/priority-range.ts';
 import { sameConditions } from './conditions.ts';
 import type { DesiredListener, DesiredRule } from './desired.ts';
 import { type AlbRule, alike, isForeign, type LiveRule, targetGroupsOf } from './live.ts';
 import { mayOverlap } from './overlap.ts';
 import { FIRST_BLOCK_PRIORITY, idealPriority } from './priorities.ts';
+import type { PriorityRange } from './priority-numbers.ts';
 import { NO_FRAGMENT, type TagRecord } from './tag-record.ts';
 
 /** The record for a rule that is Braid's but belongs to no route. The planner then deletes the rule as obsolete. */
@@ -17,9 +19,16 @@ const forwardsToGroup = ({ action }: LiveRule): boolean => targetGroupsOf(action
  * Recognises one of Braid's rules by its content: it is among the priorities that Braid uses, and either forwards to
  * one of the group's target groups or is the very rule that a route lacks.
  */
-function inferRecord(rule: AlbRule, desired: DesiredRule[], allRules: AlbRule[]): TagRecord | undefined {
-  if (rule.priority < FIRST_BLOCK_PRIORITY) return undefined;
+function inferRecord(
+  rule: AlbRule,
+  desired: DesiredRule[],
+  allRules: AlbRule[],
+  range?: PriorityRange,
+): TagRecord | undefined {
   const counterpart = desired.find(({ conditions }) => sameConditions(conditions, rule.conditions));
+  // On an existing ALB, a rule that merely looks like Braid's may be the owner's.
+  if (range) return foreignRulesIn(range, [rule]).length > 0 && forwardsToGroup(rule) ? counterpart?.record : undefined;
+  if (rule.priority < FIRST_BLOCK_PRIORITY) return undefined;
   if (forwardsToGroup(rule)) return counterpart?.record ?? OBSOLETE_RECORD;
   if (!counterpart) return undefined;
   if (!alike(counterpart.action, rule.action) && idealPriority(counterpart) !== rule.priority) return undefined;
@@ -37,11 +46,12 @@ export function findRulesThatLostTags(
   allRules: AlbRule[],
   desired: DesiredListener[],
   lastRecordOf: (arn: string) => TagRecord | undefined,
+  range?: PriorityRange,
 ): { rule: AlbRule; record: TagRecord }[] {
   return allRules.flatMap((rule) => {
     if (rule.record) return [];
     const listener = desired.find(({ port }) => port === rule.port);
-    const record = listener && (lastRecordOf(rule.arn) ?? inferRecord(rule, listener.rules, allRules));
+    const record = listener && (lastRecordOf(rule.arn) ?? inferRecord(rule, listener.rules, allRules, range));
     // The OIDC secret's fingerprint is left out, because nothing says which secret the rule has.
     return record ? [{ rule, record: { route: record.route, fragment: record.fragment } }] : [];
   });

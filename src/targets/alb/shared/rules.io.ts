@@ -116,7 +116,7 @@ export class SharedRules {
     this.#store.drift.observe(this.#cache.albRules());
 
     const reconcile = new RuleReconcile(this.#context, this.#store, desired, routes, groups);
-    await reconcile.restoreLostTags(report, () => this.#cache.read());
+    await reconcile.restoreLostTags(report, { reread: () => this.#cache.read() });
     const wasWaitingForRoom = this.#isWaitingForRoom;
     // The room that is about to be free must go to the same rules for which it was freed.
     if (wasWaitingForRoom) reconcile.resumeRationing();

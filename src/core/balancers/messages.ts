@@ -1,0 +1,39 @@
+// What a developer reads when none of a group's load balancers can take a fragment.
+import { type Problem, problem } from '../../group/problems.ts';
+import { contactOf, describeGroup } from '../messages.ts';
+import type { Policy } from '../policy.ts';
+import { type Choice, possibleHomes, type Shortage, shortageOf } from './choice.ts';
+import type { Change, Loads } from './loads.ts';
+
+function describeShortage({ profile }: Policy, { balancer, resource, free, needed }: Shortage): string {
+  const { noun = resource, cause = '' } = profile.limits[resource] ?? {};
+  return `${profile.noun} ${balancer} has room for ${free} more ${noun}, and this needs ${needed}. ${cause}`.trim();
+}
+
+function whyNoHome(policy: Policy, loads: Loads, change: Change, choice: Choice): string {
+  const { group, profile } = policy;
+  const { noun, specKey, maxBalancers = 1 } = profile;
+  const homeOf = (host = '') => loads.homes().get(host);
+  const [fixed, ...moreFixed] = change.hosts.filter((host) => homeOf(host) !== undefined && !choice.mayMove(host));
+  const [closest] = possibleHomes(loads, change, choice)
+    .flatMap((home) => {
+      const shortage = shortageOf(loads, change, home, choice.roomOn);
+      return shortage ? { home, shortage, lacking: shortage.needed - shortage.free } : [];
+    })
+    .toSorted((a, b) => a.lacking - b.lacking);
+  if (!closest) {
+    const other = moreFixed.find((host) => homeOf(host) !== homeOf(fixed));
+    return `an Ingress has one address, but this one ties ${fixed}, on ${noun} ${homeOf(fixed)} of ${describeGroup(group)}, to ${other}, on ${noun} ${homeOf(other)}. Neither can move, since only other namespaces serve them. Write one Ingress for each host.`;
+  }
+  const shortage = describeShortage(policy, closest.shortage);
+  if (change.hosts.length === 0 || closest.shortage.balancer !== closest.home) {
+    return `a rule with a wildcard host or with none is repeated on each ${noun} of ${describeGroup(group)} that its requests can reach, but ${shortage} Give the rule a precise host, or ask ${contactOf(group)} for room.`;
+  }
+  if (fixed !== undefined) {
+    return `this must be served beside ${fixed}, which cannot move to another ${noun} of ${describeGroup(group)}, since only other namespaces serve it. ${shortage} Use a host of your own, or ask ${contactOf(group)} for room.`;
+  }
+  return `${describeGroup(group)} may have ${maxBalancers} ${noun}s, and none can take this Ingress with all the routes of its hosts. At best, ${shortage} Use fewer on these hosts, name another group, or ask ${contactOf(group)} to raise spec.${specKey}.maxBalancers.`;
+}
+
+export const noHome = (policy: Policy, loads: Loads, change: Change, choice: Choice): Problem =>
+  problem('GroupFull', 'spec.rules', whyNoHome(policy, loads, change, choice));

@@ -1,0 +1,66 @@
+// The last step of a merge, for one load balancer: adds the closures and the kept routes to the routes that were selected.
+import type { CapacityUse } from '../../group/status.ts';
+import { compareRoutes } from '../../routing/precedence.ts';
+import type { Route } from '../../routing/route.ts';
+import type { Fragment } from '../fragment.ts';
+import type { Policy } from '../policy.ts';
+import { Usage } from '../usage.ts';
+import type { Candidate } from './candidates.ts';
+import { closeGuardedPaths } from './closures.ts';
+import { keepRoutes, type KeptFragment, type KeptRoutes } from './kept-routes.ts';
+import type { OwnersOf } from './route-owners.ts';
+import { byRank } from './survey.ts';
+
+export interface Selected {
+  fragments: Fragment[];
+  /** The stored routes, once it is decided which of them are served. */
+  candidates: Candidate[];
+  probes: Route[];
+  /** What the candidates and the probes use. */
+  usage: Usage;
+  ownersOf: OwnersOf;
+  kept: KeptFragment[];
+  /** The routes of the previous definition. */
+  lastServed: readonly Route[];
+  /** Whether requests can reach the route on this load balancer. By default they can reach every route. */
+  isReached?: (route: Route) => boolean;
+}
+
+export interface Completion {
+  /** All that the load balancer is to serve, in order of precedence. */
+  routes: Route[];
+  kept: KeptRoutes;
+  /** The closures for which no served route keeps room, and what they use. */
+  unreservedClosures: Route[];
+  closing: Usage;
+  /** True if a closure only waits for a new route to be served. */
+  isProvisional: boolean;
+}
+
+export function complete(policy: Policy, selected: Selected): Completion {
+  const { candidates, usage, ownersOf, probes } = selected;
+  const closures = closeGuardedPaths(policy, selected, usage, ownersOf);
+  const kept = keepRoutes(policy, selected.kept, {
+    ...selected,
+    closures: closures.routes,
+    usage: new Usage(usage).take(closures.unreserved.flatMap(({ resourceRequests }) => resourceRequests)),
+  });
+  const chosen = candidates.flatMap((candidate) => candidate.chosen ?? []);
+  const routes = [...chosen, ...closures.routes, ...probes, ...kept.routes];
+  return {
+    routes: routes.toSorted(policy.profile.coverage ? byRank : compareRoutes),
+    kept,
+    unreservedClosures: closures.unreserved,
+    closing: closures.usage,
+    isProvisional: closures.isProvisional,
+  };
+}
+
+/** One load balancer's use of the target's limits, as the status shows it. */
+export const capacityUse = ({ profile }: Policy, usage: Usage, closing: Usage): CapacityUse[] =>
+  Object.entries(profile.limits).map(([resource, { limit }]) => ({
+    resource,
+    used: usage.used(resource) + closing.used(resource),
+    limit,
+    ...(closing.used(resource) > 0 && { closing: closing.used(resource) }),
+  }));

@@ -1,0 +1,140 @@
+// Reconciles all the ALBs of one group. Most groups have one. With `maxBalancers`, the merge says what each is to serve.
+import { hasSeveralBalancers } from '../../../core/balancers/stored.ts';
+import { type BalancerDefinition, type Definition, routeOwnersFrom } from '../../../core/merge/definition.ts';
+import type { Estimates, Observation, Outcome } from '../../../core/target/target.ts';
+import type { Group } from '../../../group/group.ts';
+import { backendsOf, keyOf, type Route } from '../../../routing/route.ts';
+import type { Alb } from '../alb.io.ts';
+import { describeError } from '../aws/errors.ts';
+import { isOnNodes } from '../backends/targets.ts';
+import { httpsPortsOf } from '../balancer/certificate-needs.ts';
+import { RESYNC_MAX_AGE_MS } from '../balancer/certificates.io.ts';
+import { findSecurityGroupOwners } from '../balancer/observe.io.ts';
+import type { Context } from '../context.io.ts';
+import { STUCK_MS, UNFINISHED_MS } from '../delays.ts';
+import { scopeOf } from '../ownership-tags.ts';
+import { albSettingsOf, MAX_BALANCERS } from '../settings.ts';
+import { estimatesOf } from './estimates.ts';
+import { type Applied, joinOutcomes } from './outcomes.ts';
+
+/** Like `Promise.all`, but throws only once all have ended, so that no write outlives its reconcile. */
+async function allEnded<T>(work: Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(work);
+  return Promise.all(work);
+}
+
+const isSeveral = (group: Group): boolean => hasSeveralBalancers({ group, profile: albSettingsOf(group) });
+
+export class GroupAlbs {
+  readonly first: Alb;
+  readonly #context: Context;
+  readonly #create: (number: number) => Alb;
+  readonly #albs = new Map<number, Alb>();
+  #hasSearched = false;
+
+  /** `context` is that of the first ALB. */
+  constructor(context: Context, create: (number: number) => Alb) {
+    this.#context = context;
+    this.#create = create;
+    this.first = this.#albOf(1);
+  }
+
+  all(): Alb[] {
+    return [...this.#albs.values()];
+  }
+
+  async observe(group: Group, resync: boolean, isAwaited: () => boolean): Promise<Observation> {
+    const apply = (definition: Definition) => this.#apply(definition);
+    if (!isSeveral(group)) return { routeOwners: await this.first.observe(group, resync, isAwaited), apply };
+    await this.#findAlbs(group);
+    const owners = await allEnded(
+      Array.from(this.#albs, async ([balancer, alb]) =>
+        [...(await alb.observe(group, resync, isAwaited))].flatMap(([id, ofRoute]) =>
+          ofRoute.map((owner) => [id, { ...owner, balancer }] as const),
+        ),
+      ),
+    );
+    const found = [...this.#albs].filter(([, alb]) => alb.exists).map(([number]) => number);
+    const several = { found, estimate: (routes: Route[]) => this.#estimate(group, routes) };
+    return { routeOwners: routeOwnersFrom(owners.flat()), several, apply };
+  }
+
+  async syncEndpoints(): Promise<void> {
+    await allEnded(this.all().map((alb) => alb.syncEndpoints()));
+  }
+
+  /** Returns false if AWS needs more time and another call. */
+  async remove(group: Group): Promise<boolean> {
+    if (isSeveral(group)) await this.#findAlbs(group);
+    return (await allEnded(this.all().map((alb) => alb.remove(group)))).every(Boolean);
+  }
+
+  #albOf(number: number): Alb {
+    const alb = this.#albs.get(number) ?? this.#create(number);
+    this.#albs.set(number, alb);
+    return alb;
+  }
+
+  /** The status lists every ALB, unless it was restored from a backup. So AWS is searched too, once in each term. */
+  async #findAlbs(group: Group): Promise<void> {
+    for (const { number } of group.status?.balancers ?? []) this.#albOf(number);
+    if (this.#hasSearched) return;
+    const { aws, scope } = this.#context;
+    const scopes = Array.from({ length: MAX_BALANCERS }, (_, index) => scopeOf(scope, group, index + 1));
+    const hasSecurityGroup = await findSecurityGroupOwners(aws, scopes);
+    for (const [index, exists] of hasSecurityGroup.entries()) if (exists) this.#albOf(index + 1);
+    this.#hasSearched = true;
+  }
+
+  async #estimate(group: Group, routes: Route[]): Promise<Estimates> {
+    const context = this.#context;
+    const needsNodes = routes.some((route) => backendsOf(route).some(isOnNodes));
+    // An ALB reports it if the nodes or ACM cannot be read. The estimate goes on without them.
+    const nodes = needsNodes ? await context.nodes().catch(() => []) : [];
+    const hasHttps = httpsPortsOf({ group }).length > 0;
+    const { issued = [] } = hasHttps ? await context.account.certificates.list(context, RESYNC_MAX_AGE_MS) : {};
+    const attached = new Set(this.all().flatMap((alb) => alb.certificateArns));
+    return estimatesOf(group, routes, { slicesOf: context.slicesOf, nodes, issued, attached });
+  }
+
+  async #apply(definition: Definition): Promise<Outcome> {
+    // While another cluster of this name has the first ALB, this one must not create further ones.
+    if (definition.balancers && this.first.mayWrite) {
+      const applied = await allEnded(definition.balancers.map((each) => this.#applyOne(definition, each)));
+      return joinOutcomes(applied.filter((each) => each !== undefined));
+    }
+    const outcome = await this.first.apply(definition);
+    return { ...outcome, balancers: [{ number: 1, name: this.first.name, address: outcome.address }] };
+  }
+
+  /** Gives undefined once an obsolete ALB has gone. */
+  async #applyOne(whole: Definition, definition: BalancerDefinition): Promise<Applied | undefined> {
+    const { number, routes, unpublished, isObsolete } = definition;
+    const isNew = !this.#albs.has(number);
+    const alb = this.#albOf(number);
+    if (isObsolete) {
+      const outcome = await this.#deleteObsolete(whole.group, number);
+      return outcome && { definition, name: alb.name, outcome };
+    }
+    if (isNew && (await alb.observe(whole.group, false, () => true)).size > 0) {
+      throw new Error(`ALB ${alb.name} serves routes that the group's status did not list`);
+    }
+    const published = new Set(routes.map(keyOf).filter((key) => !unpublished.has(key)));
+    const outcome = await alb.apply({ group: whole.group, routes, published, changed: whole.changed });
+    return { definition, name: alb.name, outcome };
+  }
+
+  /** An ALB that cannot be deleted, as with deletion protection, must not stop the others. */
+  async #deleteObsolete(group: Group, number: number): Promise<Outcome | undefined> {
+    const unfinished = { waiting: new Map<string, string>(), problems: [] };
+    try {
+      if (!(await this.#albOf(number).remove(group, false))) return { ...unfinished, recheckMs: UNFINISHED_MS };
+      this.#albs.delete(number);
+      return undefined;
+    } catch (error) {
+      this.#context.signal.throwIfAborted();
+      this.#context.log.warn({ balancer: number, error: describeError(error) }, 'cannot delete an empty ALB');
+      return { ...unfinished, recheckMs: STUCK_MS };
+    }
+  }
+}
