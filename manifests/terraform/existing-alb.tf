@@ -1,4 +1,4 @@
-# An ALB that Terraform owns and Braid adds routes to. See docs/alb-topologies.md. This file has not been applied to real AWS.
+# An ALB that Terraform owns and Braid adds routes to. See docs/existing-alb.md. This file has not been applied to real AWS.
 #
 # Braid changes nothing that is declared here, so the plan stays empty. Keep your own rules out of its range of priorities.
 

@@ -16,6 +16,7 @@ const PARTS = {
   burst: async () => (await import('./burst.js')).burst,
   converge: async () => (await import('./converge.js')).converge,
   restart: async () => (await import('./restart.js')).restart,
+  balancers: async () => (await import('./balancers.js')).balancers,
   growth: async () => (await import('./growth.js')).growth,
 };
 

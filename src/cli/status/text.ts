@@ -126,7 +126,7 @@ function balancerRows({
 }: BalancerStatus): Line[] {
   const uses = capacity.map(({ resource, used, limit }) => `${used} of ${limit} ${resource}`);
   return [
-    ...row(`ALB ${number}`, `${address ?? `${name}, with no address yet`}`),
+    ...row(`ALB ${number}`, address ?? `${name}, with no address yet`),
     ...row('', [pluralize(hosts.length, 'host'), ...uses].join(', ')),
     ...draining.flatMap(({ host, until }) =>
       row('', `${host} has moved, and drains here until ${until ?? 'it has its new address'}`, 'dim'),

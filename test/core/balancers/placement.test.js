@@ -236,7 +236,7 @@ t.test('a long host is listed by a hash, and stays too', async (t) => {
 
 t.test('writes that are admitted side by side are all served, in whatever order they are stored', async (t) => {
   const write = fc.record({
-    namespace: fc.constantFrom(...'abcde'),
+    namespace: fc.constantFrom('a', 'b', 'c', 'd', 'e'),
     host: fc.constantFrom('own', 'own', 'own', 'new', 'new', 'shared', 'wildcard'),
     size: fc.integer({ min: 1, max: 4 }),
     turn: fc.nat(),

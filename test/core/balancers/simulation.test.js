@@ -104,7 +104,7 @@ async function simulate(seed, { previews, perStep, rules, maxBalancers }) {
   }
   async function step(times) {
     for (const [action, share] of times)
-      for (let n = 0; n < share * perStep && (action === add || sites.size > 0); n++) action();
+      for (let n = 0; n < share * perStep; n++) if (action === add || sites.size > 0) action();
     await converge();
   }
 

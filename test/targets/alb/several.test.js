@@ -125,7 +125,7 @@ t.test('the certificates that are found in ACM count', async (t) => {
     [2, 2],
   );
   t.same(
-    [...'abcd'].map((name) => w.problemsOf(`${name}/web`)),
+    ['a', 'b', 'c', 'd'].map((name) => w.problemsOf(`${name}/web`)),
     ['', '', '', ''],
   );
 });
