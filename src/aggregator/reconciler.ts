@@ -132,10 +132,13 @@ export class Reconciler {
       return { merged, fragments, outcome: await observation.apply(merged.definition) };
     });
     if (!applied) return undefined;
-    const { merged, fragments } = applied;
+    const { merged } = applied;
+    const { failure } = applied.outcome;
+    const fragments = applied.fragments.filter(({ key }) => !failure?.fragments.has(key));
     const empty = this.#emptyServices.problemsOf(name, merged.definition.routes, this.#merger.now());
     const waiting = waitingTogether(applied.outcome.waiting, merged.placement?.moving);
     const outcome = { ...applied.outcome, waiting, problems: [...applied.outcome.problems, ...empty.problems] };
+    if (failure) outcome.notReady = { reason: RECONCILE_FAILED, message: messageOf(failure.error) };
     const latest = reporter.latest(name, group) ?? group;
     await reporter.reportDrift(group, outcome.drift, signal);
     const canTakeOver = this.#merger.noteHealth(group, outcome);
@@ -153,6 +156,7 @@ export class Reconciler {
     } finally {
       await reporter.writeGroupStatus(latest, status, signal);
     }
+    if (failure) throw failure.error;
     const delayMs = Math.min(
       outcome.recheckMs ?? Infinity,
       empty.recheckMs ?? Infinity,

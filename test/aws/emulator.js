@@ -55,7 +55,7 @@ export async function startAws({ motoServer, port = 0, saved, ...given } = {}) {
   function elbScope(call) {
     const context = scope(call);
     const { state, past, admits } = context;
-    check(!settings.throttle || admits(call.operation, performance.now()), 'Rate exceeded', 'Throttling');
+    check(!settings.throttle || admits(call.operation, settings.throttleClock()), 'Rate exceeded', 'Throttling');
     if (!settings.lag) return context;
     if (call.write) context.past = [structuredClone(state), ...past].slice(0, 8);
     const behind = call.write ? 0 : Math.min(settings.lag(call) ?? 0, past.length);

@@ -44,6 +44,8 @@ export function withDefaults({ limits, ...settings }) {
     /** The quota of a security group's rules, each way. Absent: none. */
     rulesPerSecurityGroup: undefined,
     now: Date.now,
+    /** The milliseconds by which the buckets of `throttle` fill. */
+    throttleClock: () => performance.now(),
     /** Awaited with the call after each write that succeeds, before its response is sent. */
     afterWrite: undefined,
     ...settings,

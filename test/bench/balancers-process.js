@@ -12,7 +12,12 @@ const SHARE_OF_RATES = 0.5;
 for (const rate of Object.values(RATES)) rate.perSecond *= SPEED;
 const previews = Number(process.argv[2]);
 
-const aws = await startAws({ throttle: true, now: () => performance.now() * SPEED, provisioningMs: 0, initialMs: 0 });
+const aws = await startAws({
+  throttle: true,
+  throttleClock: () => performance.now() * SPEED,
+  provisioningMs: 0,
+  initialMs: 0,
+});
 const slicesOf = (namespace) => [
   {
     addressType: 'IPv4',

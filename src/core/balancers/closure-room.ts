@@ -15,6 +15,12 @@ import { listedHost } from './stored.ts';
 export const closureRequestsOf = ({ profile }: Policy, routes: readonly Route[]): ResourceRequest[] =>
   routes.flatMap((route) => (route.isGuarded ? profile.resourceRequestsOf(closureOf(route, undefined)) : []));
 
+/** What a guarded route's closure takes. The claim of a write that is not stored yet does not say whether it has a guard. */
+export const closureRequestsIn =
+  (policy: Policy) =>
+  (route: RouteClaim | Route): ResourceRequest[] =>
+    'action' in route ? closureRequestsOf(policy, [route]) : [];
+
 /** The load balancers on which requests for the route could fall to a wider one of its namespace. */
 function exposingBalancers({ group }: Policy, loads: Loads, route: Route): number[] {
   const isWider = (other: RouteClaim): boolean =>

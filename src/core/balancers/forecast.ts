@@ -6,7 +6,7 @@ import type { ResourceRequest, Route } from '../../routing/route.ts';
 import type { Fragment } from '../fragment.ts';
 import type { Policy } from '../policy.ts';
 import { balancersInOrder, type Choice, chooseHome, isMovableBy, roomByLimits } from './choice.ts';
-import { type NeededClosure, neededClosures } from './closure-room.ts';
+import { closureRequestsIn, type NeededClosure, neededClosures } from './closure-room.ts';
 import { Loads, type Member, memberOf, newOrCostlier } from './loads.ts';
 import { listedHost, storedHomes } from './stored.ts';
 
@@ -24,7 +24,7 @@ export class Forecast {
 
   constructor(policy: Policy) {
     this.#policy = policy;
-    this.loads = new Loads(policy.profile.baseline);
+    this.loads = new Loads(policy.profile.baseline, closureRequestsIn(policy));
     this.refresh();
   }
 

@@ -7,6 +7,7 @@ import type { ResourceRequest, RouteClaim } from '../../routing/route.ts';
 import type { Fragment } from '../fragment.ts';
 import { Multimap } from '../multimap.ts';
 import { Usage } from '../usage.ts';
+import { matchesOverlap } from '../../routing/match.ts';
 
 /** A fragment, as placement sees it. It has one address, so all its `hosts` must have one home. */
 export interface Member {
@@ -60,14 +61,23 @@ interface Load {
 export class Loads {
   readonly #baseline: ResourceRequest[];
   readonly #requestsOf: (route: RouteClaim) => ResourceRequest[];
+  readonly #closureRequestsOf: (route: RouteClaim) => ResourceRequest[];
+  /** The guarded routes, by namespace. */
+  readonly #guardsOf = new Multimap<RouteClaim>();
   readonly #members = new Map<string, Member>();
   readonly #membersOn = new Multimap<Member>();
   readonly #routesOn = new Multimap<RouteClaim>();
   readonly #homes = new Map<Host, number>();
   readonly #loads = new Map<number, Load>();
 
-  constructor(baseline: ResourceRequest[], requestsOf = (route: RouteClaim) => route.resourceRequests) {
+  /** `closureRequestsOf` gives nothing for a route with no guard. */
+  constructor(
+    baseline: ResourceRequest[],
+    closureRequestsOf: (route: RouteClaim) => ResourceRequest[],
+    requestsOf = (route: RouteClaim) => route.resourceRequests,
+  ) {
     this.#baseline = baseline;
+    this.#closureRequestsOf = closureRequestsOf;
     this.#requestsOf = requestsOf;
   }
 
@@ -108,6 +118,7 @@ export class Loads {
     for (const host of member.hosts) this.#membersOn.add(host, member);
     for (const route of member.routes) {
       this.#routesOn.add(route.match.host, route);
+      if (this.#closureRequestsOf(route).length > 0) this.#guardsOf.add(route.namespace, route);
       for (const load of this.#loads.values()) if (load.reach.has(route.match.host)) this.#count(load, [route], 'take');
     }
   }
@@ -119,6 +130,7 @@ export class Loads {
     for (const host of member.hosts) this.#membersOn.delete(host, member);
     for (const route of member.routes) {
       this.#routesOn.delete(route.match.host, route);
+      this.#guardsOf.delete(route.namespace, route);
       for (const load of this.#loads.values())
         if (load.reach.has(route.match.host)) this.#count(load, [route], 'release');
     }
@@ -166,9 +178,21 @@ export class Loads {
           : (reach.get(host) ?? 0) > leaving.filter((each) => each === host).length;
       const gained = balancer === home ? [...arriving].flatMap((host) => this.#routesOn.get(host)) : [];
       const usage = new Usage(total).take(this.requestsOf([...gained, ...added.filter(isHere)]));
+      const wasEmpty = balancer === home && reach.size === 1;
+      const isNew = (route: RouteClaim): boolean => isHere(route) && !removed.some(({ key }) => key === route.key);
+      const coming = [...gained, ...added.filter(isNew), ...(wasEmpty ? this.#routesOn.get('') : [])];
+      usage.take(this.#closuresUnder(coming.filter(isWide), isHere));
       after.set(balancer, usage.release(this.requestsOf(removed.filter(isHere))));
     }
     return after;
+  }
+
+  /** What it takes to close, in front of these wide routes, the guarded routes that live on other load balancers. */
+  #closuresUnder(wide: RouteClaim[], isHere: (route: RouteClaim) => boolean): ResourceRequest[] {
+    const exposed = wide.flatMap(({ namespace, match }) =>
+      this.#guardsOf.get(namespace).filter((guard) => !isHere(guard) && matchesOverlap(match, guard.match)),
+    );
+    return [...new Set(exposed)].flatMap((guard) => this.#closureRequestsOf(guard));
   }
 
   #loadOf(balancer: number): Load {

@@ -15,7 +15,7 @@ import { roomOf } from '../quota.ts';
 import type { Estimates } from '../target/target.ts';
 import { Usage } from '../usage.ts';
 import { balancersInOrder, chooseHome, isMovableBy, roomByLimits, type RoomOn, shortageOf } from './choice.ts';
-import { neededClosures } from './closure-room.ts';
+import { closureRequestsIn, neededClosures } from './closure-room.ts';
 import { type Change, Loads, type Member, memberOf } from './loads.ts';
 import { noHome } from './messages.ts';
 import { listedHost, storedHomes } from './stored.ts';
@@ -50,7 +50,14 @@ function byFragment(candidates: Candidate[]): Map<Fragment, Candidate[]> {
   return grouped;
 }
 
-/** Makes one placement. Call `addServed`, then `addNew`, and then `relieve`. */
+const mayHaveClients = ({ addresses, isShadowed }: Fragment): boolean => addresses.length > 0 || Boolean(isShadowed);
+
+/**
+ * Makes one placement. Call `addServed`, then `addNew`, and then `relieve`.
+ *
+ * Three bounds apply, from the tightest: `#comfortableRoom` steers a host that is free to go anywhere, `#room` decides
+ * whether a route is served, and only `#limitsOn` makes a served host move.
+ */
 export class Placer {
   readonly loads: Loads;
   /** The drains that have begun, with those that have ended while the old home still has rules for the host. */
@@ -77,7 +84,11 @@ export class Placer {
       ...route.resourceRequests,
       ...(estimates?.requests.get(route.resourceRequests) ?? []),
     ];
-    this.loads = new Loads([...policy.profile.baseline, ...(estimates?.baseline ?? [])], requestsOf);
+    this.loads = new Loads(
+      [...policy.profile.baseline, ...(estimates?.baseline ?? [])],
+      closureRequestsIn(policy),
+      requestsOf,
+    );
   }
 
   /** Puts each served route on its host's present home. */
@@ -129,7 +140,7 @@ export class Placer {
         for (const host of newHosts) this.loads.setHome(host, undefined);
         continue;
       }
-      this.#moveTo(home, change.hosts);
+      this.#moveTo(home, change.hosts, fragment);
       this.#fragments.set(fragment.key, fragment);
       this.loads.set(member);
     }
@@ -201,6 +212,8 @@ export class Placer {
     for (const balancer of live.filter((each) => each !== home && (recordOn(each) ?? unrecorded.includes(each)))) {
       const until = Date.parse(recordOn(balancer)?.until ?? '') || undefined;
       if ((until ?? Infinity) > now) this.#holdRoom(host, balancer);
+      // A wildcard's rules may stay for a host under it, so its drain does not wait for them to go.
+      else if (isWildcard(host)) continue;
       this.drains.push({ host, balancer, until });
     }
   }
@@ -211,12 +224,13 @@ export class Placer {
     this.loads.usageOn(balancer).total.take(this.loads.requestsOf(live));
   }
 
-  #moveTo(home: number, hosts: Host[]): void {
+  /** `cause` is the fragment whose new routes make the hosts move. It may have none of its old ones left. */
+  #moveTo(home: number, hosts: Host[], cause?: Fragment): void {
     for (const host of hosts) {
       const from = this.loads.homes().get(host);
       if (from === home) continue;
       this.drains = this.drains.filter((drain) => drain.host !== host || drain.balancer !== home);
-      if (from !== undefined && this.#hasClients(host)) {
+      if (from !== undefined && (this.#hasClients(host) || (cause && mayHaveClients(cause)))) {
         this.#holdRoom(host, from);
         this.drains.push({ host, balancer: from });
       }
@@ -229,7 +243,7 @@ export class Placer {
   #hasClients(host: Host): boolean {
     const fragments = this.loads.membersOn(host).flatMap(({ key }) => this.#fragments.get(key) ?? []);
     const isKept = this.#facts.kept.some(({ fragment }) => fragment.routes.some(({ match }) => match.host === host));
-    return isKept || fragments.some(({ addresses, isShadowed }) => addresses.length > 0 || isShadowed);
+    return isKept || fragments.some(mayHaveClients);
   }
 
   #orderFor({ hosts: [host = ''] }: Change): number[] {

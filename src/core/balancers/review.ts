@@ -53,6 +53,9 @@ const sumOf = (usages: Usage[], resource: string): number =>
 /**
  * Whether every pending write finds room, in whatever order they are stored. A write is sure of its place if that has room
  * for all of them. The others must be free to go anywhere, and there must be a place for each, were it the largest.
+ *
+ * Say that ALB 1 has 3 rules free and ALB 2 has 4, and the writes need 2, 2 and 3. Neither ALB takes all three, so none is
+ * sure. Counted in places of 3 rules, each ALB has one. That is two places for three writes, so the last is told to retry.
  */
 function fitInAnyOrder(forecast: Forecast, writes: Pending[], roomOn: RoomOn, order: number[]): boolean {
   const { loads } = forecast;

@@ -111,7 +111,8 @@ function timedDrains({ group }: Policy, { loads, drains }: Placer, facts: Placem
     const members = loads.hostsTiedTo([drain.host]).flatMap((host) => loads.membersOn(host));
     const keys = [...new Set(members.map(({ key }) => key))].toSorted();
     const behind = keys.filter((key) => fragments.get(key)?.addresses.some((shown) => shown !== address));
-    if (behind.length > 0) moving.set(behind.join(), behind);
+    const withoutAddress = keys.filter((key) => fragments.get(key)?.addresses.length === 0);
+    if (behind.length > 0) moving.set(behind.join(), [...behind, ...withoutAddress]);
     const isServed =
       members.length === 0 || members.some(({ routes }) => routes.some((route) => facts.liveOn(route).includes(home)));
     if (drain.until !== undefined || behind.length > 0 || !isServed || !address) return drain;
@@ -173,10 +174,12 @@ export function split(policy: Policy, selected: Selected, placer: Placer, facts:
     if (deleteAt !== undefined && deleteAt > now) deadlines.push(deleteAt);
     const waitsHere = ({ key, isShadowed, addresses }: Fragment): boolean =>
       balancerOf(key) === number && !isShadowed && !addresses.includes(before?.address ?? '');
+    const unpublished = selected.fragments.filter(waitsHere);
     definitions.push({
       number,
       routes: part.routes,
-      unpublished: new Set(selected.fragments.filter(waitsHere).map(({ key }) => key)),
+      unpublished: new Set(unpublished.map(({ key }) => key)),
+      arriving: new Set(unpublished.flatMap(({ key, addresses }) => (addresses.length > 0 ? key : []))),
       isObsolete: (deleteAt ?? Infinity) <= now,
     });
     const draining = ownDrains.map(({ host, until }) => ({ host: listedHost(host), until: timeText(until) }));

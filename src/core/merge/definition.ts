@@ -13,6 +13,8 @@ export interface Definition {
   published: ReadonlySet<string>;
   /** The fragments that show the address, and have changed since they were last reported as served. */
   changed?: ReadonlySet<string>;
+  /** The fragments that show the address of another load balancer of the group, and are to get this one's. */
+  arriving?: ReadonlySet<string>;
   /** Set if the group has several load balancers. The target must then serve these in place of `routes`. */
   balancers?: BalancerDefinition[];
 }
@@ -23,6 +25,8 @@ export interface BalancerDefinition {
   routes: Route[];
   /** The fragments that should show this load balancer's address, and do not yet. */
   unpublished: ReadonlySet<string>;
+  /** Those of them that show another address. */
+  arriving: ReadonlySet<string>;
   /** True if the load balancer has been empty for long enough, and is to be deleted. */
   isObsolete: boolean;
 }

@@ -67,6 +67,8 @@ export interface Outcome {
   addedCertificates?: GroupStatus['addedCertificates'];
   shared?: GroupStatus['shared'];
   controllerWarnings?: GroupStatus['controllerWarnings'];
+  /** Set if one of several load balancers could not be updated. Nothing new is known of the fragments that it has. */
+  failure?: { error: unknown; fragments: ReadonlySet<string> };
   /** If set, something is under way, and the group should be reconciled again after this many milliseconds. */
   recheckMs?: number;
 }

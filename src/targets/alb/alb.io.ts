@@ -127,6 +127,10 @@ export class Alb {
     return this.#balancer.exists;
   }
 
+  get hasLoadBalancer(): boolean {
+    return this.#balancer.loadBalancer !== undefined;
+  }
+
   /** The ARNs of the certificates that the listeners had at the last apply. */
   get certificateArns(): string[] {
     return this.#balancer.certificateArns;
@@ -225,6 +229,7 @@ export class Alb {
     await existing.remove(group);
     const report = new Report();
     report.notReady('Provisioning', 'The group has left its old ALB, and is about to use the new one.');
+    // Null clears `status.existing`.
     return { ...report.outcome, existing: null };
   }
 
@@ -243,11 +248,12 @@ export class Alb {
   /**
    * Deletes the ALB, or leaves it if it is shared or retained. Returns false if AWS needs more time and another call.
    */
-  remove(group: Group, retains = group.spec.deletionPolicy === 'Retain'): Promise<boolean> {
-    return this.#remove(group, retains).finally(() => this.#context.account.targetGroups.invalidate(this.scope));
+  remove(group: Group): Promise<boolean> {
+    return this.#remove(group).finally(() => this.#context.account.targetGroups.invalidate(this.scope));
   }
 
-  async #remove(group: Group, retains: boolean): Promise<boolean> {
+  async #remove(group: Group): Promise<boolean> {
+    const retains = group.spec.deletionPolicy === 'Retain';
     const balancer = this.#balancer;
     const backends = this.backends;
     this.#cacheState = 'empty';

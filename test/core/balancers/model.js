@@ -22,6 +22,8 @@ export function modelWorld(spec, { beforeWrite = () => {}, afterWrite = () => {}
   /** The fragments whose targets are not healthy yet, and the number of pods by Service name. */
   const unhealthy = new Set();
   const pods = new Map();
+  /** By the number of an ALB, the step that throws: `observe` or `apply`. */
+  const failing = new Map();
   let writes = 0;
   const slicesOf = (namespace, service) => [
     {
@@ -57,8 +59,15 @@ export function modelWorld(spec, { beforeWrite = () => {}, afterWrite = () => {}
     get exists() {
       return albs.has(number);
     },
-    observe: async () => routeOwnersOf(albs.get(number)?.definition.routes ?? []),
+    get hasLoadBalancer() {
+      return albs.has(number);
+    },
+    async observe() {
+      assert.notEqual(failing.get(number), 'observe', 'AWS failed');
+      return routeOwnersOf(albs.get(number)?.definition.routes ?? []);
+    },
     async apply(definition) {
+      assert.notEqual(failing.get(number), 'apply', 'AWS failed');
       const isNew = !albs.has(number);
       if (textOf(definition) !== textOf(albs.get(number)?.definition)) write(number, definition);
       const waits = (key) => unhealthy.has(key) && !definition.published.has(key);
@@ -100,6 +109,7 @@ export function modelWorld(spec, { beforeWrite = () => {}, afterWrite = () => {}
     ...controller,
     albs,
     unhealthy,
+    failing,
     pods,
     writes: () => writes,
     async settle() {

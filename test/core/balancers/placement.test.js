@@ -274,3 +274,79 @@ t.test('writes that are admitted side by side are all served, in whatever order 
   await fuzz(t, 400, property);
   t.ok(admittedBeside > 20);
 });
+
+t.test('an empty ALB that cannot be deleted still gets new guards', async (t) => {
+  const w = modelWorld(specOf(2, { graceSeconds: 0, drainSeconds: 10 }));
+  for (const [key, urls] of Object.entries({ 'h/web': '/admin', 'a/web': paths('a.test', 3), 'b/web': 'b.test/' }))
+    w.apply(key, urls);
+  await w.settle();
+  w.albs.delete = () => {
+    throw new Error('OperationNotPermitted');
+  };
+  w.remove('b/web');
+  await w.settle();
+  w.wait(20);
+  await w.settle();
+  w.store('h/web', '/admin', GUARD);
+  await w.settle();
+  t.same([w.ask(1, 'x.test/admin'), w.ask(2, 'x.test/admin')], [403, 403]);
+});
+
+t.test('a host drains even if none of its old routes is left', async (t) => {
+  const w = await filled(specOf(2, { graceSeconds: 0 }), { a: 3, b: 1 });
+  w.unhealthy.add('b/web');
+  w.apply('b/web', ['b.test/', 'b.test/q']);
+  await w.settle();
+  t.same([w.homeOf('b/web'), w.status().balancers[0].draining?.length], [1, 1]);
+  t.match(w.ask(1, 'b.test/q'), 'b/web');
+});
+
+t.test("a new Ingress on a moving host waits for the host's other Ingresses", async (t) => {
+  const w = await filled(specOf(2), { a: 2, b: 2 });
+  w.unhealthy.add('b/web');
+  w.apply('b/more', 'b.test/more more');
+  await w.settle();
+  t.same([w.homeOf('b/web'), w.addressOf('b/more')], [1, undefined]);
+  w.unhealthy.clear();
+  await w.settle();
+  t.same(['b/web', 'b/more'].map(w.homeOf), [2, 2]);
+});
+
+t.test("a wildcard's drain ends although a host under it stays behind", async (t) => {
+  const w = modelWorld(specOf(2, { drainSeconds: 10 }, { rules: 7 }));
+  const urls = { wild: '*.x.test/', one: 'one.x.test/', big: paths('c.test', 3), two: paths('two.test', 3) };
+  for (const [name, each] of Object.entries(urls)) w.apply(`a/${name}`, each);
+  await w.settle();
+  w.apply('a/wild', ['*.x.test/', 'two.test/z', 'two.test/y']);
+  await w.settle();
+  t.ok(w.status().balancers.some(({ draining }) => draining));
+  w.wait(100);
+  await w.settle();
+  t.same([w.status().balancers.flatMap(({ draining = [] }) => draining), await w.reconcile()], [[], undefined]);
+});
+
+t.test('a host that brings a wildcard to another ALB needs room there for the closures in front of that', async (t) => {
+  const w = modelWorld(specOf(2, {}, { rules: 9 }));
+  w.apply('a/wild', '*.x.test/');
+  for (const name of ['g', 'h', 'i']) w.apply(`a/${name}`, `${name}.x.test/a`, GUARD);
+  await w.settle();
+  t.same(w.apply('a/big', paths('big.x.test', 7)).codes, ['GroupFull']);
+  t.same(w.apply('a/big', paths('big.x.test', 4)).codes, []);
+  await w.settle();
+  t.same([w.homeOf('a/big'), w.ask(2, 'big.x.test/other'), w.problemsOf('a/wild')], [2, 'a/web', '']);
+});
+
+for (const step of ['apply', 'observe']) {
+  t.test(`one ALB whose ${step} fails does not freeze the others`, async (t) => {
+    const w = await filled(specOf(2), { a: 3, b: 2 });
+    w.failing.set(2, step);
+    w.apply('c/web', 'c.test/');
+    w.apply('d/web', 'd.test/');
+    await t.rejects(w.reconcile(), /AWS failed/);
+    t.same([w.homeOf('c/web'), w.addressOf('d/web'), w.homeOf('b/web')], [1, undefined, 2]);
+    t.match(w.status().conditions[0], { status: 'False', message: /AWS failed/ });
+    w.failing.clear();
+    await w.settle();
+    t.same([w.homeOf('d/web'), w.status().conditions[0].status], [2, 'True']);
+  });
+}

@@ -307,3 +307,44 @@ t.test('a group that names another ALB moves there, but stays while the name is 
   t.same(await ruleCounts({ arn: next.arn }), ['Serving', 0, 1]);
   t.equal(w.addressOf('a/web'), aws.snapshot()[1].dnsName.toLowerCase());
 });
+
+const isAttached = (arn) => JSON.stringify(aws.snapshot()[0].listeners).includes(arn);
+const naming = (arn) => ({ annotations: { [`${LBC}certificate-arn`]: arn } });
+
+t.test('a certificate stays until the one that replaces it has been added', async (t) => {
+  const owner = await ownedAlb(aws);
+  const arns = [await issueIn(owner.acm, ['swap.one.test']), await issueIn(owner.acm, ['swap.one.test'])];
+  const w = groupOn({ arn: owner.arn });
+  w.apply('shop/web', 'swap.one.test/', naming(arns[0]));
+  await w.settle();
+  aws.settings.afterWrite = ({ operation }) => t.ok(arns.some(isAttached), `after ${operation}`);
+  w.apply('shop/web', 'swap.one.test/', naming(arns[1]));
+  await w.settle();
+  t.same(arns.map(isAttached), [false, true]);
+});
+
+t.test('the group stays where it is if the spec names an ALB that it cannot use', async (t) => {
+  const owner = await ownedAlb(aws);
+  const managed = await ownedAlb(aws, { name: 'owned-2', tags: { 'elbv2.k8s.aws/cluster': 'x' } });
+  const w = groupOn({ arn: owner.arn });
+  w.apply('a/web', 'www.owner.test/a');
+  await w.settle();
+  w.edit(groupOf('public', specOf({ arn: managed.arn })).spec);
+  await w.settle();
+  t.same([w.ready().reason, ask('https://www.owner.test/a')], ['ManagedByOthers', 'a/web:80']);
+});
+
+t.test("the owner's hosts neither lose a certificate nor get a tenant's", async (t) => {
+  const owner = await ownedAlb(aws);
+  const wildcard = await issueIn(owner.acm, ['*.three.test']);
+  const named = await issueIn(owner.acm, ['legacy.owner.test']);
+  const w = groupOn({ arn: owner.arn });
+  w.apply('a/web', 'a.three.test/');
+  w.apply('b/web', 'legacy.owner.test/x', naming(named));
+  await w.settle();
+  await owner.addRule(30, 'own.three.test');
+  await w.reconcile(true);
+  w.remove('a/web');
+  await w.settle();
+  t.same([wildcard, named].map(isAttached), [true, false]);
+});

@@ -140,3 +140,18 @@ t.test('a second cluster of the same name creates no further ALB', async (t) => 
   t.same(await h.writesOf(twin.reconcile), []);
   t.equal(twin.status().conditions[0].reason, 'DuplicateClusterName');
 });
+
+t.test('an empty further ALB is deleted under deletionPolicy Retain too', async (t) => {
+  const w = groupWith({ maxBalancers: 2, publishWhen: 'Active' }, 'retaining');
+  w.edit({ ...w.cluster.group('public').spec, deletionPolicy: 'Retain' });
+  const before = aws.snapshot().length;
+  w.apply('a/web', ['a.test/', 'a.test/x']);
+  w.apply('b/web', 'b.test/');
+  await w.settle();
+  t.equal(aws.snapshot().length, before + 2);
+  w.remove('b/web');
+  await w.settle();
+  w.wait(100);
+  await w.settle();
+  t.same([aws.snapshot().length, w.status().balancers.length], [before + 1, 1]);
+});

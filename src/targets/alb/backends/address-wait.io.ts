@@ -105,6 +105,7 @@ export class AddressWait {
     for (const { key, name, route, backend, published } of unmet) {
       const since = this.#waitingSince.get(key);
       const leftMs = typeof since === 'number' ? since + MAX_WAIT_MS - this.#now() : 0;
+      const awaited = `a healthy target of Service ${quote(backend.service)}`;
       if (healthy.has(name)) {
         this.#waitingSince.set(key, 'met');
         this.overdue.delete(name);
@@ -113,12 +114,14 @@ export class AddressWait {
         else report.markPending(keyOf(route));
         report.recheckIn(Math.max(0, leftMs));
       } else if (leftMs > 0 && !published) {
-        report.deferAddress(route, `a healthy target of Service ${quote(backend.service)}`);
+        report.deferAddress(route, awaited);
         report.recheckIn(leftMs);
       } else {
         this.overdue.add(name);
         const why = inputs.whyNotHealthy(name) ?? describeHealth(this.#health.latest(name));
         reportUnhealthy(report, route, backend, why);
+        // DNS must not leave an ALB that works. But a Service with no ready endpoint does not work there either.
+        if (definition.arriving?.has(keyOf(route)) && !inputs.whyNotHealthy(name)) report.deferAddress(route, awaited);
       }
     }
   }

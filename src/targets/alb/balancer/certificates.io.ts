@@ -198,9 +198,10 @@ export class Certificates {
     for (const listener of httpsListeners(context)) {
       const planned = this.#plan.byPort.get(listener.port);
       if (!planned) continue;
-      // A certificate stays if AWS has refused the one that was to replace it.
+      // A certificate stays while the one that is to replace it cannot be added.
+      const isHeldUp = (arn: string) => this.#refusals.has(arn) || added?.awaited.has(arn);
       const fallbacks = this.#plan.needs
-        .filter(({ port, candidates: [chosen = ''] }) => port === listener.port && this.#refusals.has(chosen))
+        .filter(({ port, candidates: [chosen = ''] }) => port === listener.port && isHeldUp(chosen))
         .flatMap(({ candidates }) => candidates);
       for (const arn of await certificateListOf(context, listener)) {
         const staysListed =

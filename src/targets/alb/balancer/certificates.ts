@@ -230,11 +230,11 @@ class Planner {
     return isOverQuota ? { kind: 'over quota', arn, limit } : undefined;
   }
 
-  /** A host of an existing ALB's owner that the certificate covers, and that no route of the group has. */
+  /** A host of an existing ALB's owner that the certificate covers: one of its rules', or of its certificates' that no route has. */
   #ownersHostIn(arn: string, { port }: CertificateNeed): string | undefined {
     const { hosts = [], arnsByPort } = this.#history.owners ?? {};
     const names = (arnsByPort?.get(port) ?? []).flatMap((each) => this.#issued.get(each)?.names ?? []);
-    return [...hosts, ...names].find((host) => !this.#hosts.has(host) && this.#covers(arn, host));
+    return [...hosts, ...names.filter((name) => !this.#hosts.has(name))].find((host) => this.#covers(arn, host));
   }
 
   /** The host of `other` whose clients might get the certificate `arn`, if that were added for `need`. */

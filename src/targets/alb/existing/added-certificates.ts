@@ -13,7 +13,7 @@ export class AddedCertificates {
   #next: Entries;
   readonly #isUsedByOthers: (listener: LiveListener, arn: string) => boolean;
 
-  /** `isUsedByOthers` says whether another group's rule relies on a certificate. */
+  /** `isUsedByOthers` says whether a rule of the owner or of another group relies on a certificate. */
   constructor(
     stored: Entries,
     listeners: LiveListener[],

@@ -23,6 +23,8 @@ import { AddedCertificates } from './added-certificates.ts';
 import { type ExistingAlb, existingStatus, isNamedBy, notFound, whyUnusable } from './facts.ts';
 import { readListeners, readLoadBalancers } from './observe.io.ts';
 import { duplicateCluster, rangeTaken } from './owners-rules.ts';
+import { Rules } from '../rules/rules.io.ts';
+import type { ExistingSettings } from './settings.ts';
 
 /** A listener that its owner replaces loses Braid's rules, and nothing announces that. So the listeners are polled. */
 const POLL_MS = 15_000;
@@ -39,7 +41,8 @@ export class ExistingBalancer {
   readonly #cache = new ReadCache();
   readonly #certificates = new Certificates();
   #alb: ExistingAlb | undefined;
-  #notFound: NotReadyReason | undefined;
+  /** Why the group is not on the ALB that its spec names. */
+  #whyNotNamed: NotReadyReason | undefined;
   #readAt = -Infinity;
   #group: Group | undefined;
   #rules: AlbRule[] | undefined;
@@ -111,13 +114,25 @@ export class ExistingBalancer {
     const lastArn = group.status?.existing?.arn;
     const [last] = lastArn ? await readLoadBalancers(aws, lastArn) : [];
     this.isLeaving = false;
-    this.#notFound = undefined;
+    this.#whyNotNamed = undefined;
     if (last && isNamedBy(settings, last)) return last;
     const found = (await readLoadBalancers(aws, settings.arn)).filter((each) => isNamedBy(settings, each));
+    const [named, ...more] = found;
+    if (!named || more.length > 0) this.#whyNotNamed = notFound(settings, found);
     // A mistake in the spec, or a tag that has gone, must not take the routes off an ALB that serves them.
-    if (found.length !== 1) this.#notFound = notFound(settings, found);
-    else this.isLeaving = last !== undefined;
-    return last ?? (found.length === 1 ? found[0] : undefined);
+    else if (last) this.#whyNotNamed = await this.#obstacleOn(named, settings);
+    this.isLeaving = last !== undefined && !this.#whyNotNamed;
+    return last ?? (this.#whyNotNamed ? undefined : named);
+  }
+
+  async #obstacleOn(
+    loadBalancer: LiveLoadBalancer,
+    { priorities }: ExistingSettings,
+  ): Promise<NotReadyReason | undefined> {
+    const listeners = await readListeners(this.#context.aws, loadBalancer.arn);
+    const rules = new Rules(this.#context);
+    await rules.observe(listeners, 'all');
+    return whyUnusable({ loadBalancer, listeners }) ?? rangeTaken(priorities, rules.snapshot());
   }
 
   /** Returns undefined, and reports why, if no rule may be written. */
@@ -129,7 +144,7 @@ export class ExistingBalancer {
       ? (duplicateCluster(this.#context.scope, rules) ??
         whyUnusable(alb) ??
         rangeTaken(settingsOf(definition.group).priorities, rules))
-      : this.#notFound;
+      : this.#whyNotNamed;
     if (obstacle) report.notReady(obstacle.reason, obstacle.message);
     if (obstacle || !alb) return undefined;
     report.outcome.existing = existingStatus(alb);
@@ -172,7 +187,7 @@ export class ExistingBalancer {
     const foreign = [...all].filter((id) => isForeign(id) && !own.has(id)).length;
     if (foreign > 0) report.setUsage('targetGroups', own.size + foreign, MAX_TARGET_GROUPS_PER_ALB, { foreign });
 
-    if (this.#notFound) report.notReady(this.#notFound.reason, this.#notFound.message);
+    if (this.#whyNotNamed) report.notReady(this.#whyNotNamed.reason, this.#whyNotNamed.message);
     if (isActive(loadBalancer)) report.outcome.address = { hostname: loadBalancer.dnsName };
     else report.notReady('Provisioning', `The ALB is ${loadBalancer.state}.`);
   }
@@ -195,14 +210,16 @@ export class ExistingBalancer {
     const context = this.#context;
     const { listeners, loadBalancer } = this;
     const rules = this.#rules ?? [];
-    const { issued = [] } = this.hasOtherGroups
-      ? await context.account.certificates.list(context, RESYNC_MAX_AGE_MS)
-      : {};
-    const isUsedByOthers = ({ port }: LiveListener, arn: string): boolean => {
-      const certificate = issued.find((each) => each.arn === arn);
-      const others = rules.filter((rule) => rule.otherHolder && rule.port === port);
-      return others.some(({ conditions }) => certificate && covers(certificate, extentOf(conditions).host));
-    };
+    const added = this.#group?.status?.addedCertificates ?? [];
+    const { issued = [] } = added.length > 0 ? await context.account.certificates.list(context, RESYNC_MAX_AGE_MS) : {};
+    const covering = (host: string, arn?: string): boolean =>
+      issued.some((each) => each.arn === arn && covers(each, host));
+    const isUsedByOthers = ({ port, certificate: byDefault }: LiveListener, arn: string): boolean =>
+      rules.some((rule) => {
+        const { host } = extentOf(rule.conditions);
+        const mayRely = rule.otherHolder ?? (!rule.record && !covering(host, byDefault));
+        return rule.port === port && mayRely && covering(host, arn);
+      });
     return {
       ...context,
       group,
@@ -211,7 +228,7 @@ export class ExistingBalancer {
       cache: this.#cache,
       // A change to the certificates may be the owner's, and is no drift.
       drift: new Drift(context.now),
-      addedCertificates: new AddedCertificates(this.#group?.status?.addedCertificates ?? [], listeners, isUsedByOthers),
+      addedCertificates: new AddedCertificates(added, listeners, isUsedByOthers),
       ownersHosts: rules.flatMap(({ record, conditions }) => (record ? [] : extentOf(conditions).host || [])),
     };
   }

@@ -28,6 +28,7 @@ function fromOwnersListener(listener: Elb.Listener): ExistingListener {
   return {
     ...fromListener(listener),
     arn: required(listener.ListenerArn, "a listener's ARN"),
+    // A number is the port that the listener redirects to.
     defaultAction: keepsHost ? Number(redirect.Port) : undefined,
     defaultTargetGroups: actions
       .flatMap(({ ForwardConfig, TargetGroupArn }) => ForwardConfig?.TargetGroups ?? [{ TargetGroupArn }])

@@ -35,6 +35,7 @@ function targetRequest(backend: Backend, { slicesOf, nodes }: EstimateFacts): Re
 
 export function estimatesOf(group: Group, routes: Route[], facts: EstimateFacts): Estimates {
   const { limits, certificates = [] } = albSettingsOf(group);
+  // The merge copies routes, and every copy has the same `resourceRequests`. So that array identifies the route.
   const requests = new Map(
     routes.map((route) => [route.resourceRequests, backendsOf(route).map((backend) => targetRequest(backend, facts))]),
   );

@@ -1,6 +1,11 @@
 // Reconciles all the ALBs of one group. Most groups have one. With `maxBalancers`, the merge says what each is to serve.
 import { hasSeveralBalancers } from '../../../core/balancers/stored.ts';
-import { type BalancerDefinition, type Definition, routeOwnersFrom } from '../../../core/merge/definition.ts';
+import {
+  type BalancerDefinition,
+  type Definition,
+  type RouteOwners,
+  routeOwnersFrom,
+} from '../../../core/merge/definition.ts';
 import type { Estimates, Observation, Outcome } from '../../../core/target/target.ts';
 import type { Group } from '../../../group/group.ts';
 import { backendsOf, keyOf, type Route } from '../../../routing/route.ts';
@@ -15,7 +20,7 @@ import { STUCK_MS, UNFINISHED_MS } from '../delays.ts';
 import { scopeOf } from '../ownership-tags.ts';
 import { albSettingsOf, MAX_BALANCERS } from '../settings.ts';
 import { estimatesOf } from './estimates.ts';
-import { type Applied, joinOutcomes } from './outcomes.ts';
+import { type Applied, failedOutcome, joinOutcomes } from './outcomes.ts';
 
 /** Like `Promise.all`, but throws only once all have ended, so that no write outlives its reconcile. */
 async function allEnded<T>(work: Promise<T>[]): Promise<T[]> {
@@ -25,11 +30,21 @@ async function allEnded<T>(work: Promise<T>[]): Promise<T[]> {
 
 const isSeveral = (group: Group): boolean => hasSeveralBalancers({ group, profile: albSettingsOf(group) });
 
+function applyTo(alb: Alb, { group, changed }: Definition, definition: BalancerDefinition): Promise<Outcome> {
+  const { routes, unpublished, arriving } = definition;
+  const published = new Set(routes.map(keyOf).filter((key) => !unpublished.has(key)));
+  return alb.apply({ group, routes, published, changed, arriving });
+}
+
 export class GroupAlbs {
   readonly first: Alb;
   readonly #context: Context;
   readonly #create: (number: number) => Alb;
   readonly #albs = new Map<number, Alb>();
+  /** Whom each ALB served when it was last read. That stands in while it cannot be read, so that the others go on. */
+  readonly #lastOwners = new Map<number, RouteOwners>();
+  /** Why an ALB could not be read in this reconcile. */
+  readonly #readErrors = new Map<number, unknown>();
   #hasSearched = false;
 
   /** `context` is that of the first ALB. */
@@ -49,7 +64,7 @@ export class GroupAlbs {
     await this.#findAlbs(group);
     const owners = await allEnded(
       Array.from(this.#albs, async ([balancer, alb]) =>
-        [...(await alb.observe(group, resync, isAwaited))].flatMap(([id, ofRoute]) =>
+        [...(await this.#ownersOn(balancer, alb.observe(group, resync, isAwaited)))].flatMap(([id, ofRoute]) =>
           ofRoute.map((owner) => [id, { ...owner, balancer }] as const),
         ),
       ),
@@ -73,6 +88,20 @@ export class GroupAlbs {
     const alb = this.#albs.get(number) ?? this.#create(number);
     this.#albs.set(number, alb);
     return alb;
+  }
+
+  async #ownersOn(number: number, reading: Promise<RouteOwners>): Promise<RouteOwners> {
+    this.#readErrors.delete(number);
+    try {
+      const owners = await reading;
+      this.#lastOwners.set(number, owners);
+      return owners;
+    } catch (error) {
+      const owners = this.#lastOwners.get(number);
+      if (!owners) throw error;
+      this.#readErrors.set(number, error);
+      return owners;
+    }
   }
 
   /** The status lists every ALB, unless it was restored from a backup. So AWS is searched too, once in each term. */
@@ -100,41 +129,50 @@ export class GroupAlbs {
   async #apply(definition: Definition): Promise<Outcome> {
     // While another cluster of this name has the first ALB, this one must not create further ones.
     if (definition.balancers && this.first.mayWrite) {
-      const applied = await allEnded(definition.balancers.map((each) => this.#applyOne(definition, each)));
+      const applied = await Promise.all(definition.balancers.map((each) => this.#applyOrFail(definition, each)));
+      this.#context.signal.throwIfAborted();
       return joinOutcomes(applied.filter((each) => each !== undefined));
     }
+    if (definition.balancers && this.#readErrors.has(1)) throw this.#readErrors.get(1);
     const outcome = await this.first.apply(definition);
     return { ...outcome, balancers: [{ number: 1, name: this.first.name, address: outcome.address }] };
   }
 
-  /** Gives undefined once an obsolete ALB has gone. */
-  async #applyOne(whole: Definition, definition: BalancerDefinition): Promise<Applied | undefined> {
-    const { number, routes, unpublished, isObsolete } = definition;
+  /** Gives undefined once an obsolete ALB has gone. One ALB's failure does not stop the others. */
+  async #applyOrFail(whole: Definition, definition: BalancerDefinition): Promise<Applied | undefined> {
+    const { number, isObsolete } = definition;
     const isNew = !this.#albs.has(number);
     const alb = this.#albOf(number);
-    if (isObsolete) {
-      const outcome = await this.#deleteObsolete(whole.group, number);
+    try {
+      if (this.#readErrors.has(number)) throw this.#readErrors.get(number);
+      if (isNew && (await alb.observe(whole.group, false, () => true)).size > 0) {
+        throw new Error(`ALB ${alb.name} serves routes that the group's status did not list`);
+      }
+      const outcome = await (isObsolete ? this.#deleteObsolete(whole, definition) : applyTo(alb, whole, definition));
       return outcome && { definition, name: alb.name, outcome };
+    } catch (error) {
+      return { definition, name: alb.name, outcome: failedOutcome(whole.group, definition, error) };
     }
-    if (isNew && (await alb.observe(whole.group, false, () => true)).size > 0) {
-      throw new Error(`ALB ${alb.name} serves routes that the group's status did not list`);
-    }
-    const published = new Set(routes.map(keyOf).filter((key) => !unpublished.has(key)));
-    const outcome = await alb.apply({ group: whole.group, routes, published, changed: whole.changed });
-    return { definition, name: alb.name, outcome };
   }
 
-  /** An ALB that cannot be deleted, as with deletion protection, must not stop the others. */
-  async #deleteObsolete(group: Group, number: number): Promise<Outcome | undefined> {
+  async #deleteObsolete(whole: Definition, definition: BalancerDefinition): Promise<Outcome | undefined> {
+    const { group } = whole;
+    const { number } = definition;
+    const alb = this.#albOf(number);
     const unfinished = { waiting: new Map<string, string>(), problems: [] };
     try {
-      if (!(await this.#albOf(number).remove(group, false))) return { ...unfinished, recheckMs: UNFINISHED_MS };
+      // `deletionPolicy` is about deleting the group.
+      const isGone = await alb.remove({ ...group, spec: { ...group.spec, deletionPolicy: 'Delete' } });
+      if (!isGone) return { ...unfinished, recheckMs: UNFINISHED_MS };
       this.#albs.delete(number);
+      this.#lastOwners.delete(number);
       return undefined;
     } catch (error) {
       this.#context.signal.throwIfAborted();
       this.#context.log.warn({ balancer: number, error: describeError(error) }, 'cannot delete an empty ALB');
-      return { ...unfinished, recheckMs: STUCK_MS };
     }
+    // An ALB that stays, as with deletion protection, still has the rules with no host. New guards must reach those.
+    await alb.observe(group, false, () => true);
+    return { ...(alb.hasLoadBalancer ? await applyTo(alb, whole, definition) : unfinished), recheckMs: STUCK_MS };
   }
 }

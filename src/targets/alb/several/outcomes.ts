@@ -1,11 +1,25 @@
 // Joins the outcomes of a group's ALBs into one for the group.
 import type { BalancerDefinition } from '../../../core/merge/definition.ts';
 import type { Outcome } from '../../../core/target/target.ts';
+import type { Group } from '../../../group/group.ts';
+import { keyOf } from '../../../routing/route.ts';
 
 export interface Applied {
   definition: BalancerDefinition;
   name: string;
   outcome: Outcome;
+}
+
+/** The outcome of an ALB whose apply has thrown. It keeps the address that the status shows. */
+export function failedOutcome(group: Group, definition: BalancerDefinition, error: unknown): Outcome {
+  const { number, routes, unpublished } = definition;
+  const hostname = group.status?.balancers?.find((each) => each.number === number)?.address;
+  return {
+    address: hostname ? { hostname } : undefined,
+    waiting: new Map([...unpublished].map((key) => [key, `ALB ${number}`])),
+    problems: [],
+    failure: { error, fragments: new Set(routes.map(keyOf)) },
+  };
 }
 
 /** A problem with a route that several ALBs repeat is told once. */
@@ -37,7 +51,9 @@ export function joinOutcomes(applied: Applied[]): Outcome {
   const outcomes = applied.map(({ outcome }) => outcome);
   const recheckMs = Math.min(...outcomes.map((outcome) => outcome.recheckMs ?? Infinity));
   const unpublished = new Set(applied.flatMap(({ definition }) => [...definition.unpublished]));
+  const failures = outcomes.flatMap(({ failure }) => failure ?? []);
   return {
+    failure: failures[0] && { ...failures[0], fragments: new Set(failures.flatMap(({ fragments }) => [...fragments])) },
     address: outcomes[0]?.address,
     notReady: notReadyOf(applied),
     // A fragment's new address waits only for the ALB that has that address.
