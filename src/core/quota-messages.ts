@@ -32,7 +32,7 @@ export function groupFull(policy: Policy, namespace: string, use: Overrun, users
     `${describeGroup(group)} uses ${use.before} of its ${use.limit + spare} ${noun}, and this needs ${more} more.`,
     ...(spare > 0 ? [`Braid keeps ${spare} spare, to make changes in a safe order.`] : []),
     ...(known?.accountLimit === undefined ? [] : [`The AWS account's quota is ${known.accountLimit}.`]),
-    ...(known?.foreign ? [`${known.foreign} of those in use are not this group's.`] : []),
+    ...(known?.foreign ? [`Others than this group use ${known.foreign}.`] : []),
     ...(largest.length > 0 && !isTooLarge ? [`In use by namespace: ${listOf(largest, 3)}.`] : []),
     ...(cause ? [cause] : []),
     `${steps.join(', ')}, or ask ${contactOf(group)} for room${remedy ? ` (${remedy})` : ''}.`,

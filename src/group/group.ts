@@ -177,7 +177,7 @@ export const commonSpec = z.strictObject({
     .max(604_800)
     .optional()
     .describe(
-      `How long this group still serves a fragment that has moved to another, once that one serves it. Absent: ${DEFAULT_DRAIN_SECONDS}.`,
+      `How long this group still serves a fragment that has moved to another, once that one serves it. With several ALBs, also how long one serves a host that has left it, and stays when empty. Absent: ${DEFAULT_DRAIN_SECONDS}.`,
     ),
   quota: quota.optional().describe('Limits on what each namespace may use. Absent: none.'),
   blocks: z.array(block).max(100).optional().describe('Requests that get a fixed answer, whatever any fragment says.'),

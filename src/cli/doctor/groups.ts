@@ -44,7 +44,15 @@ function awsChecks(group: Group): Check[] {
 
 function quotaCheck(group: Group): Check {
   const { limits, listeners } = profileOf(group);
-  const capacity = group.status?.capacity ?? [];
+  const { capacity = [], balancers = [] } = group.status ?? {};
+  const { maxBalancers = 1 } = profileOf(group);
+  const surplus = balancers.filter(({ number, hosts = [] }) => number > maxBalancers && hosts.length > 0);
+  if (surplus.length > 0) {
+    return failed(
+      'quotas',
+      `spec.alb.maxBalancers is ${maxBalancers}, but hosts stay on ALB ${listOf(surplus.map(({ number }) => String(number)))}, since the allowed ones have no room for them. Remove routes, or raise it.`,
+    );
+  }
   // A route takes a rule on each listener that serves routes.
   const needed = (resource: string) =>
     resource === 'rules' ? Math.max(1, listeners.filter(({ redirectTo }) => redirectTo === undefined).length) : 1;

@@ -26,7 +26,7 @@ const NOTHING_REPORTED = 'The controller reports no fault.';
 /** What to do about something that Braid should have made, and AWS lacks. */
 const repairOf = ({ group }: Trace): string =>
   groupFault(group) ??
-  'Somebody may have changed it in AWS. Braid puts it back at its next resync, within five minutes by default, or at once if you restart its controller.';
+  `Somebody may have changed it in AWS. Braid puts it back at its next resync, within five minutes by default, or at once if you restart its controller.${group.status?.existing ? ' If the owner has replaced the listener, that takes half a minute at most.' : ''}`;
 
 function loadBalancerStep(trace: Trace, { name: albName, loadBalancer, listeners }: AlbSnapshot): Check {
   const step = 'load balancer';

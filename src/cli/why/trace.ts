@@ -128,6 +128,10 @@ function noRouteFault(
           8,
         )}.`
       : 'No Ingress has that host.';
+  const owned = groups.flatMap(({ status }) => status?.existing?.name ?? []);
+  if (owned.length > 0) {
+    return `No route of Braid's matches ${host}${path}. ${known} On the ALB ${listOf(owned)}, the owner's rules or default action answer: a new route could take that traffic. On any other, the answer is 404.`;
+  }
   return `No route matches ${host}${path}, so the answer is 404. ${known} Add the route. If it was applied, the apply may have been refused: braid check --cluster FILE says why.`;
 }
 

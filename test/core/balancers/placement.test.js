@@ -31,7 +31,10 @@ t.test('a new host goes to the first ALB with room, and is refused only when non
   t.equal(w.status().address, 'alb-1');
   t.match(w.status().capacity[0], { resource: 'rules', used: 6, limit: 10 });
   t.match(w.apply('d/web', paths('d.test', 3)).problems, [
-    { code: 'GroupFull', message: /may have 2 ALBs.*ALB 2 has room for 2 more rules, and this needs 3.*maxBalancers/ },
+    {
+      code: 'GroupFull',
+      message: /may have 2 ALBs.*ALB 2 has room for 2 more of its rules, and this needs 3.*maxBalancers/,
+    },
   ]);
   t.ok(w.apply('d/web', paths('d.test', 2)).allowed);
   t.same(w.apply('e/web', 'e.test/').codes, ['GroupFull'], 'a host counts before the controller has placed it');

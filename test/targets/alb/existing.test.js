@@ -166,9 +166,7 @@ t.test("the owner's rules count against capacity, and one that hides a route is 
   await w.settle();
   t.match(w.problemsOf('a/web'), /NeverMatches.*hidden on port 443 by the rule at priority 20/);
   t.notMatch(w.problemsOf('b/web'), 'NeverMatches');
-  t.match(w.apply('c/web', 'c.test/').problems, [
-    { code: 'GroupFull', message: /4 of those in use are not this group's/ },
-  ]);
+  t.match(w.apply('c/web', 'c.test/').problems, [{ code: 'GroupFull', message: /Others than this group use 4/ }]);
   t.match(
     w.status().capacity.find(({ resource }) => resource === 'targetGroups'),
     { used: 3, foreign: 1 },
