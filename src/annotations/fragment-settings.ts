@@ -23,6 +23,7 @@ import { PROBLEM_ANNOTATION, SHARE_WITH } from '../group/keys.ts';
 import type { Ingress } from '../kube/ingress.ts';
 import type { Policy } from '../core/policy.ts';
 import type { Profile } from '../core/profile.ts';
+import { isReadByNginxDialect } from './nginx-dialect.ts';
 
 /** What a fragment's annotations ask for. */
 export interface FragmentSettings {
@@ -113,6 +114,8 @@ function checkAlbSetting(annotation: Annotation, row: Row, setting: GroupSetting
 /** Returns undefined if Braid honours the annotation, or if it is another tool's. */
 function checkIngressAnnotation(annotation: Annotation): AnnotationProblem | undefined {
   const { key, value, profile } = annotation;
+  if (profile.dialect === 'nginx' && isReadByNginxDialect(key))
+    return value.length > MAX_VALUE_LENGTH ? tooLongProblem(annotation) : undefined;
   const entry = entryOf(key, value);
   // The merged Ingress has the group's annotations, so its controller does see this one.
   if (profile.output?.annotations?.[key] === value && !entry?.row.namesBackends) return undefined;

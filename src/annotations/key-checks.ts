@@ -3,12 +3,13 @@
 import type { Group } from '../group/group.ts';
 import { contactOf, describeGroup } from '../core/messages.ts';
 import { type Code, quote } from '../group/problems.ts';
-import { LBC } from './keys.ts';
+import { LBC, NGINX, SHARED_PREFIX } from './keys.ts';
 import { MAX_VALUE_LENGTH } from './reader.ts';
 import { intendedEntry, suggestedKey, splitKey } from './misspelt-keys.ts';
 import { isBlank, isOff } from './table-row.ts';
 import { type Entry, columnOf, entryOf, isReadOnServices } from './table.ts';
 import type { Profile } from '../core/profile.ts';
+import { isReadByNginxDialect } from './nginx-dialect.ts';
 
 /**
  * What becomes of a fragment's requests on plain HTTP. They are all `served`, or `never` served. With `withoutTls`,
@@ -86,7 +87,7 @@ function mainKeyOf({ siblings, profile }: Annotation, { row, controller }: Entry
 }
 
 /** Lists what the author can do instead in this group, the most specific advice first. */
-function adviceFor({ group, profile, service }: Annotation, { prefix, row }: Entry): string {
+function adviceFor({ key, group, profile, service }: Annotation, { prefix, row }: Entry): string {
   const column = columnOf(profile);
   const instead = column === 'gce' ? (row.feature?.gce ?? row.feature?.merged) : row.feature?.[column];
   const others: string[] = [];
@@ -102,6 +103,8 @@ function adviceFor({ group, profile, service }: Annotation, { prefix, row }: Ent
     !row.changesMatching
   )
     others.push(`ask ${contactOf(group)} for a group that has this value`);
+  if (column === 'alb' && service === undefined && isReadByNginxDialect(key))
+    others.push('name a group with the dialect nginx');
   others.push('keep this Ingress with its own controller');
   if (!instead) return `Remove it if you can do without it, or ${others.join(', or ')}.`;
   return `Remove it, and ${instead}. Or ${others.join(', or ')}.`;
@@ -149,6 +152,13 @@ export function checkUnsupportedKey(annotation: Annotation, entry: Entry): Annot
     return ignoredWarning(annotation, `: the merged Ingress's controller never sees it. Remove it, or ${ask}.`);
   }
   const failsClosed = support === 'closed';
+  if (
+    profile.dialect === 'nginx' &&
+    row.https &&
+    entry.prefix === SHARED_PREFIX &&
+    (isOff(row, value) || row.https === 'withTls')
+  )
+    return ignoredWarning(annotation, `, as ingress-nginx does. It reads ${NGINX}${entry.name}.`);
   if (failsClosed && value.length > MAX_VALUE_LENGTH) return tooLongProblem(annotation);
   if (failsClosed && isBlank(value)) return emptyValueProblem(annotation, true);
   if (row.https === 'withTls' && isOff(row, value) && (plainHttp === 'tlsOnly' || plainHttp === 'withoutTls')) {
@@ -170,7 +180,8 @@ export function checkUnsupportedKey(annotation: Annotation, entry: Entry): Annot
     const mainKey = mainKeyOf(annotation, entry);
     if (!mainKey) return ignoredWarning(annotation, `, which does nothing without ${row.refines[0]}. Remove it.`);
     // The main key's own refusal has the advice.
-    if (mainKey in siblings && siblings[mainKey] !== profile.output?.annotations?.[mainKey]) {
+    const isHonoured = profile.dialect === 'nginx' && isReadByNginxDialect(mainKey);
+    if (!isHonoured && mainKey in siblings && siblings[mainKey] !== profile.output?.annotations?.[mainKey]) {
       const message = `${subjectOf(annotation)} goes with ${mainKey}, which Braid cannot honour here. Remove both.`;
       return { severity, code: 'Unsupported', message };
     }

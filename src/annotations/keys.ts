@@ -2,6 +2,8 @@
 export const BRAID = 'ingressbraid.io/';
 /** The prefix of the AWS Load Balancer Controller (LBC). */
 export const LBC = 'alb.ingress.kubernetes.io/';
+/** The prefix of ingress-nginx. */
+export const NGINX = 'nginx.ingress.kubernetes.io/';
 /** The prefix of ingress-merge. */
 export const MERGE = 'merge.ingress.kubernetes.io/';
 /** Early ingress-nginx, Traefik 1, HAProxy and others all read keys under this prefix. */

@@ -14,10 +14,17 @@ export interface AnnotatedService {
   annotations: Record<string, string>;
 }
 
-type Parsed = Map<z.ZodType, Map<string, LenientResult<unknown>>>;
+/** What a reader shares with its forks. */
+interface Shared {
+  prefix?: string;
+  /** For an annotation that Braid has translated from another controller's, by its name: the key that was written. */
+  origins?: Record<string, string>;
+  /** The values parsed so far. A thousand backends can each ask for one long value. */
+  parsed?: Map<z.ZodType, Map<string, LenientResult<unknown>>>;
+}
 
 /**
- * Reads annotations by their names without the prefix `alb.ingress.kubernetes.io/`, and adds what is wrong with them to
+ * Reads annotations by their names without a prefix, by default `alb.ingress.kubernetes.io/`, and adds what is wrong with them to
  * the fragment's findings. Where the Ingress and the Service have the same annotation, the Service's value wins.
  */
 export class AnnotationReader {
@@ -26,16 +33,15 @@ export class AnnotationReader {
   readonly #annotations: Record<string, string>;
   readonly #findings: Findings;
   readonly #service: AnnotatedService | undefined;
-  /** The values parsed so far. Forks share them, since a thousand backends can each ask for one long value. */
-  readonly #parsed: Parsed;
+  readonly #shared: Required<Shared>;
 
   constructor(
     annotations: Record<string, string>,
     findings: Findings,
     service?: AnnotatedService,
-    parsed: Parsed = new Map(),
+    { prefix = LBC, origins = {}, parsed = new Map() }: Shared = {},
   ) {
-    this.#parsed = parsed;
+    this.#shared = { prefix, origins, parsed };
     this.#annotations = annotations;
     this.#findings = findings;
     this.#service = service;
@@ -45,23 +51,25 @@ export class AnnotationReader {
    * Returns a reader of the same Ingress, and of `service` if given. Its problems do not set this reader's `failed`.
    */
   fork(service?: AnnotatedService): AnnotationReader {
-    return new AnnotationReader(this.#annotations, this.#findings, service, this.#parsed);
+    return new AnnotationReader(this.#annotations, this.#findings, service, this.#shared);
   }
 
   /** Returns a reader that sees only these annotations of the Ingress. */
   only(names: string[]): AnnotationReader {
-    const entries = Object.entries(this.#annotations).filter(([key]) => names.some((name) => key === LBC + name));
-    return new AnnotationReader(Object.fromEntries(entries), this.#findings, this.#service, this.#parsed);
+    const entries = Object.entries(this.#annotations).filter(([key]) =>
+      names.some((name) => key === this.#shared.prefix + name),
+    );
+    return new AnnotationReader(Object.fromEntries(entries), this.#findings, this.#service, this.#shared);
   }
 
   /** Returns the annotation's value as written. */
   text(name: string): string | undefined {
-    return this.#service?.annotations[LBC + name] ?? this.#annotations[LBC + name];
+    return this.#service?.annotations[this.#shared.prefix + name] ?? this.#annotations[this.#shared.prefix + name];
   }
 
   /** Whether the value comes from the Service, and not from the Ingress. */
   isOnService(name: string): boolean {
-    return this.#service?.annotations[LBC + name] !== undefined;
+    return this.#service?.annotations[this.#shared.prefix + name] !== undefined;
   }
 
   /** Reports a problem, and sets `failed`. The message is the annotation's key followed by `rest`. */
@@ -109,16 +117,17 @@ export class AnnotationReader {
   }
 
   #problem(code: Code, name: string, rest: string): Problem {
-    const key = LBC + name;
+    const key = this.#shared.prefix + name;
+    const written = this.#shared.origins[name] ?? key;
     return this.#service && this.isOnService(name)
       ? problem(code, this.#service.field, `${key} of Service ${quote(this.#service.name)} ${rest}`)
-      : problem(code, annotationField(key), `${key} ${rest}`);
+      : problem(code, annotationField(written), `${written} ${rest}`);
   }
 
   #parse<T>(text: string, schema: z.ZodType<T>): LenientResult<T> {
-    const byText = this.#parsed.get(schema) ?? new Map<string, LenientResult<unknown>>();
+    const byText = this.#shared.parsed.get(schema) ?? new Map<string, LenientResult<unknown>>();
     const result = byText.get(text) ?? parseLeniently(text, schema);
-    this.#parsed.set(schema, byText.set(text, result));
+    this.#shared.parsed.set(schema, byText.set(text, result));
     // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- it is kept under the schema that made it
     return result as LenientResult<T>;
   }

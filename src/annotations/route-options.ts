@@ -21,7 +21,7 @@ const certificates = list.pipe(
     .array(z.string().regex(/^arn:[-\w]+:(acm|iam):[!-~]{1,240}$/, "expected a certificate's ARN"))
     .max(MAX_CERTIFICATES),
 );
-const cidrs = list
+export const cidrs = list
   .pipe(z.array(cidr).min(1, 'expected at least one CIDR, since an empty list guards nothing').max(100))
   .transform(sortedSet);
 

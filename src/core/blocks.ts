@@ -1,7 +1,7 @@
 // A group's `spec.blocks`: hosts and paths that get a fixed error, whatever any fragment says.
 import { hostContains } from '../routing/host.ts';
 import { type Match, matchKey } from '../routing/match.ts';
-import { pathContains, prefixPath } from '../routing/path.ts';
+import { inAnyCase, pathContains, prefixPath } from '../routing/path.ts';
 import { compareMatches, compareText } from '../routing/precedence.ts';
 import type { Group } from '../group/group.ts';
 
@@ -16,7 +16,12 @@ export interface Block {
 /** The group's blocks, the most specific first. Of two with the same match, the first written counts. */
 export function blocksOf({ spec }: Group): Block[] {
   const blocks = (spec.blocks ?? []).map(({ host = '', path, status }) => {
-    const match = { host, path: prefixPath(path), conditions: [] };
+    // A route that ignores case and rewrites would otherwise serve /ADMIN as the blocked /admin.
+    const match = {
+      host,
+      path: spec.dialect === 'nginx' ? inAnyCase(prefixPath(path)) : prefixPath(path),
+      conditions: [],
+    };
     return { key: `block ${matchKey(match)}`, match, status };
   });
   return [...new Map(blocks.toReversed().map((block) => [block.key, block])).values()].toSorted(

@@ -327,7 +327,9 @@ export class Cluster<T extends SourceObject = SourceObject> implements Lister {
     this.#groups.set(name, groupIndex);
     this.#noteWhetherWaiting(name);
     this.#groupsByClass.get(group.spec.ingressClassName)?.set(name, groupIndex);
-    return [...[...changed].filter((each) => each !== undefined), ...this.#place(moved), ...this.#waitingForHosts];
+    const others = [...changed].filter((each) => each !== undefined);
+    const stale = others.flatMap((other) => this.#staleIn(other));
+    return [...others, ...this.#place([...moved, ...stale]), ...this.#waitingForHosts];
   }
 
   #deleteGroup(name: string): string[] {
@@ -344,14 +346,24 @@ export class Cluster<T extends SourceObject = SourceObject> implements Lister {
   /** Reads these objects again, and returns the groups that this changes. */
   #place(keys: string[]): string[] {
     const changed = new Set<string | undefined>();
-    for (const key of keys) {
+    // The loop also visits the keys that it adds. It ends, because reading a fragment again changes no setting that it gives.
+    const unread = new Set(keys);
+    for (const key of unread) {
       this.#prepared?.objectChanged(key);
-      changed.add(this.#remove(key));
-      changed.add(this.#add(key));
+      for (const name of [this.#remove(key), this.#add(key)]) {
+        changed.add(name);
+        for (const stale of this.#staleIn(name)) if (stale !== key) unread.add(stale);
+      }
       for (const keeper of this.#keepers.concernedWith(key)) changed.add(keeper);
+      unread.delete(key);
     }
     const names = [...changed].filter((name) => name !== undefined);
     return names.length > 0 ? [...new Set([...names, ...this.#waitingForHosts])] : [];
+  }
+
+  /** The group's fragments that took a setting from another, which has changed since. */
+  #staleIn(name = UNASSIGNED): string[] {
+    return this.#groups.get(name)?.hostSettings.takeStale() ?? [];
   }
 
   #noteWhetherWaiting(name: string): void {

@@ -5,6 +5,33 @@ import type { Host } from '../routing/host.ts';
 import { compareText } from '../routing/precedence.ts';
 import type { Route } from '../routing/route.ts';
 import type { DraftRoute } from './profile.ts';
+import type { Condition } from '../routing/match.ts';
+
+/** What a canary asks of the route that it joins. */
+export interface Canary {
+  service: string;
+  port: number | string;
+  /** Its share of the requests that no condition decides, as the weights of the main backend and of the canary. */
+  weights: [main: number, canary: number];
+  /** The conditions that decide before the weights do, in that order. */
+  overrides: { condition: Condition; toCanary: boolean; field: string }[];
+}
+
+/** What one fragment sets for others (see host-settings.ts). It depends only on the fragment that gives it, and never on another setting. */
+export interface HostSetting {
+  /** Says what is set, and for which namespace and host. Of the fragments that set one topic, the oldest decides. */
+  topic: string;
+  aliases?: Host[];
+  /** The TLS Secret. */
+  secret?: string;
+  canary?: Canary;
+}
+
+export interface HostSettingUse {
+  gives: HostSetting[];
+  /** The topics that were looked up while the fragment was read. */
+  reads: string[];
+}
 
 /** A host, and the field of the Ingress that names it. */
 export interface NamedHost {
@@ -47,13 +74,17 @@ export interface Fragment extends Findings {
   isTruncated?: true;
   /** What the object asks of DNS, beyond the hosts of its routes. */
   dns?: DnsClaims;
+  /** With the dialect nginx, what the object sets for its namespace's other fragments, and what it takes from them. */
+  hostSettings?: HostSettingUse;
   /** Set if the group does not select the namespace, or no longer has the name by which the fragment joined it. */
   excluded?: Problem;
   /** The `namespace/name` of each Service that the object refers to, whether or not that Service exists. */
   services: string[];
 }
 
-export const olderFirst = (a: Fragment, b: Fragment): number =>
+type Aged = Pick<Fragment, 'createdAt' | 'key'>;
+
+export const olderFirst = (a: Aged, b: Aged): number =>
   compareText(a.createdAt, b.createdAt) || compareText(a.key, b.key);
 
 /** Whether an object's status shows the address of one of the group's load balancers. */

@@ -8,6 +8,7 @@ import { hasSeveralBalancers } from './balancers/stored.ts';
 import { canHold, newRouteIndex, type Policy } from './policy.ts';
 import { Usage } from './usage.ts';
 import type { Fragment } from './fragment.ts';
+import { HostSettings } from './host-settings.ts';
 
 /**
  * Identifies a route in the group's `status.leftOut`. It hashes the uid, so that a new Ingress of the same name starts
@@ -23,6 +24,7 @@ export class GroupIndex {
    */
   readonly heldRoutes: RouteIndex<RouteClaim>;
   readonly usage: Usage;
+  readonly hostSettings = new HostSettings();
   /** Set while the group has several load balancers. */
   forecast: Forecast | undefined;
   readonly #byNamespace = new Map<string, Map<string, { fragment: Fragment; counted: Route[] }>>();
@@ -75,12 +77,15 @@ export class GroupIndex {
     const members = this.#byNamespace.get(namespace) ?? new Map<string, { fragment: Fragment; counted: Route[] }>();
     this.#byNamespace.set(namespace, members.set(fragment.key, { fragment, counted }));
     this.usage.add(counted);
+    this.hostSettings.add(fragment);
     this.forecast?.add(fragment, counted);
     if (fragment.excluded && !this.policy.profile.coverage) return;
     for (const route of counted) if (canHold(this.policy, route)) this.heldRoutes.add(route);
   }
 
-  delete({ key, ref }: Fragment): void {
+  delete(fragment: Fragment): void {
+    const { key, ref } = fragment;
+    this.hostSettings.delete(fragment);
     const counted = this.counted(ref.namespace, key);
     const members = this.#byNamespace.get(ref.namespace);
     members?.delete(key);

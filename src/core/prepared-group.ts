@@ -116,8 +116,9 @@ export class PreparedGroup {
 
     const { fragment, hasMoved } = this.#place(key);
     if (hasMoved) this.#moved.add(key);
+    if (fragment) this.#groupIndex.add(fragment);
+    for (const stale of this.#groupIndex.hostSettings.takeStale()) if (stale !== key) this.#unread.add(stale);
     if (!fragment) return undefined;
-    this.#groupIndex.add(fragment);
     this.#fragments.set(key, fragment);
     for (const service of fragment.services) this.#keysByService.add(service, key);
     return fragment;

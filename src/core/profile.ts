@@ -133,6 +133,10 @@ export interface Profile extends RoutingProfile {
   noun: string;
   /** Set if Braid builds the load balancer itself, and so honours the AWS Load Balancer Controller's annotations. */
   loadBalancer?: LoadBalancerSettings;
+  /** Set if the load balancer is to serve fragments as ingress-nginx would. */
+  dialect?: 'nginx';
+  /** Set if the target takes certificates from the Secrets of `spec.tls` too. */
+  importsCertificates?: boolean;
   /** How many load balancers the group may have, each with the profile's `limits`. By default one. */
   maxBalancers?: number;
   /** Set if another controller serves the routes. */

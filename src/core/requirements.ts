@@ -4,7 +4,7 @@ import type { CommonSpec } from '../group/group.ts';
 import { rangesContain } from '../routing/cidr.ts';
 import { isDenyRule } from '../routing/guards.ts';
 import { type Host, hostContains, hostsOverlap, isDeepWildcard, isWildcard } from '../routing/host.ts';
-import { type Path, pathContains, pathsOverlap, pathsUnder, prefixPath } from '../routing/path.ts';
+import { type Path, pathContains, pathsOverlap, policyPathContains, pathsUnder, prefixPath } from '../routing/path.ts';
 import { requiresLogin } from '../routing/route-options.ts';
 import type { RequirementPart } from '../routing/route.ts';
 import type { DraftRoute, Profile } from './profile.ts';
@@ -49,6 +49,8 @@ const onlyRedirectsToHttps = ({ action, httpsRedirect }: DraftRoute): boolean =>
 /** Whether the route has the entry's guard, or needs none. A login on its backend does not count here. */
 function meets(route: DraftRoute, entry: Requirement): boolean {
   if (isException(entry) || route.solver || isDenyRule(route) || onlyRedirectsToHttps(route)) return true;
+  // A canary is served by the route that it joins, and a redirect that nginx adds by itself reaches no backend.
+  if (route.isCanary ?? (route.impliedBy && route.action.kind === 'redirect')) return true;
   const { login, sources } = entry;
   if (login && (requiresLogin(route.auth) || route.hasPendingLogin)) return true;
   const condition = route.match.conditions.find((each) => each.kind === 'source-ip');
@@ -63,7 +65,7 @@ export const placesOverlap = (a: Place, b: Place): boolean =>
   hostsOverlap(a.host, b.host) && pathsOverlap(a.path, b.path);
 
 export const placeContains = (outer: Place, inner: Place): boolean =>
-  hostContains(outer.host, inner.host) && pathContains(outer.path, inner.path);
+  hostContains(outer.host, inner.host) && policyPathContains(outer.path, inner.path);
 
 type Enforcer = Pick<Profile, 'enforces'>;
 
@@ -104,6 +106,8 @@ export function requirementPartsOf(
     if (!(enforces?.onPartsOfHosts ?? host === match.host)) continue;
     for (const path of pathsUnder(entry.path, match.path)) {
       const part = { host, path, isClosed: !meets(route, entry) };
+      // The part of a regular expression may have requests that are not the route's, so it is never an exception.
+      if (match.path.regex !== undefined && !part.isClosed) continue;
       if (!parts.some((earlier) => placeContains(earlier, part))) parts.push(part);
     }
   }

@@ -6,7 +6,7 @@ import { globMatches } from '../routing/glob.ts';
 import { coveringPatterns, type Host } from '../routing/host.ts';
 import type { Match } from '../routing/match.ts';
 import { PathIndex } from '../routing/path-index.ts';
-import { type Path, pathContains, pathsOverlap, prefixPath } from '../routing/path.ts';
+import { type Path, policyPathContains, pathsOverlap, prefixPath } from '../routing/path.ts';
 import { Multimap } from './multimap.ts';
 
 /** The entries of `spec.reservations` for one host and path. Either of those may have `{namespace}`. */
@@ -139,7 +139,7 @@ export class Reservations {
         const outranked = [...entries.byPath.around(path), ...entries.byPath.inside(path)]
           .filter((entry) => pathsOverlap(indexedPath(entry), path))
           .map((entry) => instanceOf(entry, name, path))
-          .filter((each) => !pathContains(each.path, path) && pathsOverlap(each.path, path))
+          .filter((each) => !policyPathContains(each.path, path) && pathsOverlap(each.path, path))
           .toSorted(longerPathFirst)
           .find((each) => !this.allows(each, namespace));
         if (outranked) return outranked;
@@ -194,6 +194,6 @@ function containing({ byPath }: HostEntries, hostName: string | undefined, path:
   return byPath
     .around(path)
     .map((entry) => instanceOf(entry, hostName, path))
-    .filter((each) => pathContains(each.path, path))
+    .filter((each) => policyPathContains(each.path, path))
     .toSorted(longerPathFirst)[0];
 }

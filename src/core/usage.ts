@@ -92,7 +92,7 @@ export class Usage {
       this.#increase(`routes ${namespace}`, this.#quotaUseOn(namespaceAndHost) - before);
       this.#namespaces[this.routes(namespace) > 0 ? 'add' : 'delete'](namespace);
     }
-    if (route.rank && !solver)
+    if ((route.rank ?? route.isCanary ?? route.hidesWiderHosts) && !solver)
       this.#increase(counterName(route.isCanary ? 'canaries' : 'primaries', namespace, match.host), by);
     this.#countRequests(namespace, resourceRequests, by);
   }

@@ -116,7 +116,9 @@ export const commonSpec = z.strictObject({
   ingressClassName: dnsName.default('braid').describe('The install that lists this class serves the group. Immutable.'),
   shadowClass: dnsName
     .optional()
-    .describe("Also serves this class's Ingresses that name the group in an annotation, and never writes to them."),
+    .describe(
+      "Also serves this class's Ingresses that name the group in an annotation, and never writes to them. With the dialect nginx, a default group serves them all.",
+    ),
   default: z
     .boolean()
     .optional()
@@ -129,7 +131,7 @@ export const commonSpec = z.strictObject({
   dialect: dialect
     .optional()
     .describe(
-      "With admissionOnly: whose rules say what a path means and which route wins. alb is the AWS Load Balancer Controller's. Absent: generic.",
+      "Whose rules say what a path and an annotation mean, and which route wins. alb is the AWS Load Balancer Controller's. With admissionOnly, absent is generic. An ALB group takes alb, which is the default, or nginx.",
     ),
   contact: z.string().max(120).optional().describe('Whom a refused developer should ask. Quoted in refusals.'),
   namespaceSelector: labelSelector.optional().describe('The namespaces that may join. Absent: all of them.'),

@@ -32,6 +32,7 @@ export const CODES = {
   GroupDeleted: 'The group has been deleted, and waits for its last fragment to go.',
   NeverMatches: 'No request can reach the route.',
   NarrowRoute: 'The path or the default backend gets fewer requests than it would with some other controllers.',
+  Approximated: 'The load balancer comes close to what the annotation asks for, but not all the way.',
   UnknownAnnotation: 'An annotation under a known prefix is not a known key.',
   IgnoredAnnotation: 'The annotation or field has no effect.',
   ClosedForGuard: 'The route answers 503, because the requests of a guarded route that is not served would fall to it.',

@@ -1,16 +1,22 @@
-// A guard is what limits who reaches a route: a login, an allow-list or a deny rule.
+// A guard is what limits who reaches a route: a login, an allow-list, a deny-list or a deny rule.
 import { isDeepStrictEqual } from 'node:util';
 import { admitsEveryone, rangesContain } from './cidr.ts';
 import { requiresLogin } from './route-options.ts';
 import { backendsOf, type Route, UNAVAILABLE } from './route.ts';
 
-type DescribedRoute = Pick<Route, 'match' | 'action' | 'auth' | 'allowedCidrs'>;
+type DescribedRoute = Pick<Route, 'match' | 'action' | 'auth' | 'allowedCidrs' | 'deniedCidrs'>;
 
 /** Whether the route was written to answer every request with an error. The 503 of a broken route does not count. */
 export const isDenyRule = ({ action }: Pick<Route, 'action'>): boolean =>
   action.kind === 'respond' && action !== UNAVAILABLE && action.status >= 400;
 
-type RouteGuards = Pick<Route, 'action' | 'auth' | 'allowedCidrs' | 'hasBackendGuard'>;
+type RouteGuards = Pick<Route, 'action' | 'auth' | 'allowedCidrs' | 'deniedCidrs' | 'hasBackendGuard'>;
+
+/** Whether `other` admits some client that is on the deny-list of `guarded`. */
+const lacksDenyListOf = ({ deniedCidrs }: RouteGuards, other: RouteGuards): boolean =>
+  deniedCidrs !== undefined &&
+  deniedCidrs !== other.deniedCidrs &&
+  !rangesContain(other.deniedCidrs ?? [], deniedCidrs);
 
 const backendKeysOf = (route: RouteGuards): string[] => backendsOf(route).map(({ key }) => key);
 
@@ -21,6 +27,7 @@ export function hasGuardsOf(guarded: RouteGuards, other: RouteGuards): boolean {
   // `guarded` is a deny rule, or is broken and has guards that are not known. Only a deny rule is sure to be as strict.
   if (action.kind === 'respond' && action.status >= 400) return false;
   if (hasBackendGuard && !isDeepStrictEqual(backendKeysOf(guarded), backendKeysOf(other))) return false;
+  if (lacksDenyListOf(guarded, other)) return false;
   const hasNarrowerAllowList =
     !allowedCidrs || other.allowedCidrs?.every((cidr) => allowedCidrs.includes(cidr)) === true;
   return hasNarrowerAllowList && (!requiresLogin(auth) || isDeepStrictEqual(auth, other.auth));
@@ -41,7 +48,8 @@ export function opensToMoreClients(
   after: DescribedRoute & Pick<Route, 'hasBackendGuard'>,
 ): boolean {
   if (after.action.kind === 'respond' && after.action.status >= 400) return false;
-  if (isDenyRule(before) || (before.hasBackendGuard && !after.hasBackendGuard)) return true;
+  if (isDenyRule(before) || lacksDenyListOf(before, after) || (before.hasBackendGuard && !after.hasBackendGuard))
+    return true;
   if ((requiresLogin(before.auth) || before.hasPendingLogin) && !requiresLogin(after.auth)) return true;
   const allowLists = allowListsOf(after);
   return allowListsOf(before).some((was) => !allowLists.some((ranges) => rangesContain(was, ranges)));
@@ -49,11 +57,12 @@ export function opensToMoreClients(
 
 /** The route's guards, in a few words each. */
 export function describeGuards(route: DescribedRoute): string[] {
-  const { match, allowedCidrs, auth } = route;
+  const { match, allowedCidrs, deniedCidrs, auth } = route;
   const sources = match.conditions.find((condition) => condition.kind === 'source-ip')?.values;
   return [
     ...(allowedCidrs ? [`only from ${allowedCidrs.join(' ')}`] : []),
     ...(sources && route.action.kind === 'forward' ? [`only from ${sources.join(' ')}`] : []),
+    ...(deniedCidrs ? [`not from ${deniedCidrs.join(' ')}`] : []),
     ...(requiresLogin(auth) ? [`${auth.kind} authentication`] : []),
     ...(isDenyRule(route) ? ['deny rule'] : []),
   ];

@@ -5,7 +5,8 @@ import { isCatchAll, type Path, pathContains, pathsOverlap } from './path.ts';
 
 /** A condition on a request, met by any one of its values. Header and query values are globs that ignore case. */
 export type Condition =
-  | { kind: 'header'; name: string; values: string[] }
+  /** With `isRegex`, the values are regular expressions. */
+  | { kind: 'header'; name: string; values: string[]; isRegex?: true }
   | { kind: 'method'; values: string[] }
   | { kind: 'query'; values: { key?: string; value: string }[] }
   | { kind: 'source-ip'; values: string[] };
@@ -24,7 +25,7 @@ export interface Match {
 export function encodeCondition(condition: Condition): object {
   switch (condition.kind) {
     case 'header':
-      return { kind: 'header', name: condition.name, values: condition.values };
+      return { kind: 'header', name: condition.name, values: condition.values, isRegex: condition.isRegex };
     case 'query':
       return { kind: 'query', values: condition.values.map(({ key, value }) => ({ key, value })) };
     default:
@@ -38,7 +39,8 @@ export function encodeCondition(condition: Condition): object {
  */
 export function matchKey({ host, path, conditions, fallback }: Match): string {
   if (fallback) return 'default';
-  const key = `${host} ${path.regex === undefined ? path.kind : 'regex'} ${JSON.stringify(path.regex ?? path.value)}`;
+  const kind = `${path.regex === undefined ? path.kind : 'regex'}${path.ignoresCase ? '-in-any-case' : ''}`;
+  const key = `${host} ${kind} ${JSON.stringify(path.regex ?? path.value)}`;
   return conditions.length === 0 ? key : `${key} ${JSON.stringify(conditions.map(encodeCondition))}`;
 }
 
@@ -52,6 +54,7 @@ export function describeMatch({ host, path, conditions, fallback }: Match): stri
   const notes = [
     ...(path.kind === 'exact' ? ['exact'] : []),
     ...(path.regex === undefined ? [] : ['regex']),
+    ...(path.ignoresCase && path.regex === undefined ? ['any case'] : []),
     ...(host === '' ? ['no host'] : []),
     ...conditions.map((condition) => (condition.kind === 'header' ? `header ${condition.name}` : condition.kind)),
   ];

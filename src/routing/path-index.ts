@@ -15,6 +15,9 @@ export interface Search<T> {
   meter?: Meter;
 }
 
+/** Some paths ignore case, so all are filed in lower case. */
+const indexTextOf = (path: Path): string => literalPrefixOf(path).toLowerCase();
+
 const COST_OF_A_VISIT = 5;
 const MIXED = Symbol('several namespaces');
 
@@ -107,7 +110,7 @@ export class PathIndex<T extends Owned> {
   }
 
   add(path: Path, item: T): void {
-    const start = literalPrefixOf(path);
+    const start = indexTextOf(path);
     let node = (this.#root ??= leaf(start));
     for (let at = 0; ;) {
       const shared = sharedLength(node.edge, start, at);
@@ -132,7 +135,7 @@ export class PathIndex<T extends Owned> {
   }
 
   delete(path: Path, item: T): void {
-    const { trail, own } = this.#walk(literalPrefixOf(path));
+    const { trail, own } = this.#walk(indexTextOf(path));
     if (!own || !(own.items instanceof Set ? own.items.delete(item) : own.items === item)) return;
     for (const node of trail) node.owner = undefined;
     if (own.items instanceof Set && own.items.size > 0) return;
@@ -158,13 +161,13 @@ export class PathIndex<T extends Owned> {
 
   /** Searches the items that have the same literal prefix as the path. */
   findAt(path: Path, search: Search<T>): T | undefined {
-    const { own } = this.#walk(literalPrefixOf(path));
+    const { own } = this.#walk(indexTextOf(path));
     return own && findIn(own, search);
   }
 
   /** Searches the items whose prefix begins the path's own and has at least `minLength` characters, longest first. */
   findAround(path: Path, search: Search<T>, minLength = 0): T | undefined {
-    const walked = this.#walk(literalPrefixOf(path));
+    const walked = this.#walk(indexTextOf(path));
     let { length } = walked;
     for (const node of walked.trail.toReversed()) {
       if (length < minLength) break;
@@ -179,7 +182,7 @@ export class PathIndex<T extends Owned> {
   findInside(path: Path, search: Search<T>): T | undefined {
     if (path.kind === 'exact') return undefined;
     const slash = path.kind === 'prefix' && !isCatchAll(path);
-    const { own, beyond } = this.#walk(literalPrefixOf(path) + (slash ? '/' : ''));
+    const { own, beyond } = this.#walk(indexTextOf(path) + (slash ? '/' : ''));
     if (own && !slash) return findUnder(own.children, search);
     const top = own ?? beyond;
     return top && findUnder([top], search);

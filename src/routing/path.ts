@@ -8,11 +8,16 @@ export interface Path {
   value: string;
   /** Set if the path is written as this regular expression. `value` is then a glob that has all its matches, and more. */
   regex?: string;
+  /** Set if the path matches in upper and lower case alike. `value` is then in lower case. */
+  ignoresCase?: true;
 }
 
 export const CATCH_ALL: Path = { kind: 'prefix', value: '/' };
 
 export const isCatchAll = (path: Path): boolean => path.kind === 'prefix' && path.value === '/';
+
+export const inAnyCase = (path: Path): Path =>
+  path.ignoresCase || isCatchAll(path) ? path : { ...path, value: path.value.toLowerCase(), ignoresCase: true };
 
 /** Reads a path of type `Prefix`, in which trailing slashes mean nothing. */
 export function prefixPath(value: string): Path {
@@ -38,7 +43,9 @@ export const isBroad = (path: Path): boolean => path.kind !== 'exact' && literal
 const isUnderPrefix = (prefix: string, text: string): boolean =>
   prefix === '/' || (text.startsWith(prefix) && (text.length === prefix.length || text[prefix.length] === '/'));
 
-export function pathMatches(path: Path, requested: string, meter?: Meter): boolean {
+/** For a path with a `regex`, true means only that it may match. */
+export function pathMatches(path: Path, text: string, meter?: Meter): boolean {
+  const requested = path.ignoresCase ? text.toLowerCase() : text;
   if (path.kind === 'exact') return path.value === requested;
   return path.kind === 'prefix' ? isUnderPrefix(path.value, requested) : globMatches(path.value, requested, meter);
 }
@@ -52,7 +59,8 @@ export function globsOf(path: Path): string[] {
 /** What a `Meter` is charged for comparing even the shortest two paths. */
 const COST_OF_A_PAIR = 10;
 
-export function pathsOverlap(a: Path, b: Path, meter?: Meter): boolean {
+export function pathsOverlap(one: Path, other: Path, meter?: Meter): boolean {
+  const [a, b] = (one.ignoresCase ?? other.ignoresCase) ? [inAnyCase(one), inAnyCase(other)] : [one, other];
   meter?.spend(COST_OF_A_PAIR + Math.min(a.value.length, b.value.length) / 2);
   if (a.kind === 'exact') return pathMatches(b, a.value, meter);
   if (b.kind === 'exact') return pathMatches(a, b.value, meter);
@@ -69,6 +77,10 @@ export function pathsOverlap(a: Path, b: Path, meter?: Meter): boolean {
 export function pathContains(outer: Path, inner: Path, meter?: Meter): boolean {
   meter?.spend(COST_OF_A_PAIR + Math.min(outer.value.length, inner.value.length) / 2);
   if (isCatchAll(outer)) return true;
+  if (inner.ignoresCase && !outer.ignoresCase) return false;
+  if (outer.ignoresCase && outer.regex !== undefined) return outer.regex === inner.regex;
+  if (outer.ignoresCase && !inner.ignoresCase && !isCatchAll(inner))
+    return pathContains(outer, inAnyCase(inner), meter);
   if (inner.kind === 'exact') return pathMatches(outer, inner.value, meter);
   if (outer.kind === 'exact') return false;
   const start = literalPrefixOf(inner);
@@ -78,8 +90,19 @@ export function pathContains(outer: Path, inner: Path, meter?: Meter): boolean {
   return outer.value === inner.value || (outer.value.endsWith('*') && globMatches(outer.value, start, meter));
 }
 
-/** Paths that together match just the requests that match both a path and a prefix. */
+/** Whether a path of the group's policy has all of a route's. For a route that ignores case, the policy does so too. */
+export const policyPathContains = (ofPolicy: Path, ofRoute: Path): boolean =>
+  pathContains(ofRoute.ignoresCase ? inAnyCase(ofPolicy) : ofPolicy, ofRoute);
+
+/**
+ * Paths that together match just the requests that match both a path and a prefix. For a path with a `regex` they may match
+ * more.
+ */
 export function pathsUnder(prefix: Path, path: Path): Path[] {
+  if (path.ignoresCase) {
+    const lowerCase = { ...prefix, value: prefix.value.toLowerCase() };
+    return pathsUnder(lowerCase, { kind: path.kind, value: path.value }).map(inAnyCase);
+  }
   if (pathContains(prefix, path)) return [path];
   if (pathContains(path, prefix)) return [prefix];
   if (path.kind !== 'glob') return [];

@@ -27,7 +27,10 @@ export function inRange(ip: string, cidr: string): boolean {
   return address.kind() === network.kind() && address.match(network, bits);
 }
 
-function meets({ method, headers, query, sourceIp }: Request, condition: Condition): boolean {
+/** Whether a tenant's regular expression matches somewhere in the text. */
+export type RegexTest = (regex: string, text: string) => boolean;
+
+function meets({ method, headers, query, sourceIp }: Request, condition: Condition, test: RegexTest): boolean {
   switch (condition.kind) {
     case 'method':
       return condition.values.includes(method);
@@ -35,7 +38,7 @@ function meets({ method, headers, query, sourceIp }: Request, condition: Conditi
       return headers.some(
         ([name, value]) =>
           name.toLowerCase() === condition.name.toLowerCase() &&
-          condition.values.some((glob) => matchesIgnoringCase(glob, value)),
+          condition.values.some((wanted) => (condition.isRegex ? test : matchesIgnoringCase)(wanted, value)),
       );
     case 'query':
       return query.some(([key, value]) =>
@@ -48,7 +51,13 @@ function meets({ method, headers, query, sourceIp }: Request, condition: Conditi
   }
 }
 
-export const requestMatches = (match: Match, request: Request): boolean =>
-  hostContains(match.host, request.host) &&
-  pathMatches(match.path, request.path) &&
-  match.conditions.every((condition) => meets(request, condition));
+/** `test` runs the regular expressions of a route that Braid serves. */
+export function requestMatches({ host, path, conditions }: Match, request: Request, test: RegexTest): boolean {
+  const regex = path.ignoresCase ? path.regex : undefined;
+  return (
+    hostContains(host, request.host) &&
+    pathMatches(path, request.path) &&
+    (regex === undefined || test(`(?i)^${regex}`, request.path)) &&
+    conditions.every((condition) => meets(request, condition, test))
+  );
+}

@@ -93,6 +93,8 @@ export interface RouteOptions {
   closedPorts?: number[];
   /** The allow-list. Any other client gets a 403, and never falls through to a wider route. */
   allowedCidrs?: string[];
+  /** The deny-list. These clients get a 403, even if the allow-list has them. */
+  deniedCidrs?: string[];
   /** The login. Only HTTPS listeners can check one, so on HTTP the route redirects, or else answers 403. */
   auth?: Auth;
   transforms?: Transform[];
@@ -103,6 +105,10 @@ export interface RouteOptions {
    * absent, certificates are discovered by host.
    */
   certificateArns?: string[];
+  /** The Secret in the route's namespace whose certificate is to be imported for its hosts. */
+  certificateSecret?: string;
+  /** Set if the route does not ask for HTTPS. It is on those listeners too, with whatever certificate there is. */
+  mayLackCertificate?: true;
   /** For a route with no host, the hosts of `spec.tls`, for which certificates are discovered. */
   tlsHosts?: string[];
 }

@@ -62,7 +62,7 @@ export interface ResourceRequest {
   amount: number;
 }
 
-/** How another controller treats a route. Only the routes of admission-only groups have these. */
+/** How another controller treats a route. The routes of admission-only groups have these, and those of the dialect nginx some. */
 export interface ForeignTraits {
   /** The kind of the object that has the route, unless that is an Ingress. */
   apiKind?: string;
@@ -147,6 +147,15 @@ export interface Route extends RouteClaim, RouteOptions {
   isHealthProbe?: true;
   /** Set if Braid made this route by repeating one that has conditions on a longer path of the same fragment. */
   isCopy?: true;
+  /** On a host where nginx tries regular expressions in turn, the path as written, which decides the route's turn. */
+  regexText?: string;
+  /**
+   * With the dialect nginx, what gives rise to a route that is no path of its Ingress: a path's `slash` at its end, the
+   * `default backend`, `app-root`, the host's `www` twin, or the `host` itself, which answers 404.
+   */
+  impliedBy?: 'slash' | 'default backend' | 'app-root' | 'www' | 'host';
+  /** For a route on an alias, the host whose route it repeats. */
+  aliasOf?: Host;
   /** The fragment's `group.order`, which decides between routes that are equally specific. Lower comes first. */
   order: number;
   /** The route's position among the fragment's routes, as they are written. */

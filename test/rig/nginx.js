@@ -7,8 +7,8 @@ import { freePort } from './ports.js';
 import { isolatedEnv, startProcess } from './processes.js';
 import { findTools } from './tools.js';
 
-const annotation = ({ metadata }, name) => metadata.annotations?.[`nginx.ingress.kubernetes.io/${name}`];
-const quoted = (text) => `"${text.replaceAll(/["\\]/g, '\\$&')}"`;
+export const annotation = ({ metadata }, name) => metadata.annotations?.[`nginx.ingress.kubernetes.io/${name}`];
+export const quoted = (text) => `"${text.replaceAll(/["\\]/g, '\\$&')}"`;
 const answerOf = (ingress, host) =>
   `add_header x-route "${ingress.metadata.namespace} ${host || '-'}" always; return 204;`;
 
@@ -52,7 +52,7 @@ function locationsOf({ locations, isRegex }, host) {
   return Array.from(bodies, ([spelling, body]) => `location ${spelling} { ${body} }`).join('\n');
 }
 
-function configurationOf(ingresses, port) {
+function serverBlocksOf(ingresses, port) {
   const servers = serversOf(ingresses);
   const listen = `listen 127.0.0.1:${port}`;
   const blocks = [...servers].flatMap(([host, server]) => {
@@ -63,32 +63,34 @@ function configurationOf(ingresses, port) {
     const hasTwin = server.redirects && /^\w/.test(host) && !servers.has(twin);
     return hasTwin ? [own, `server { ${listen}; server_name ${twin}; ${answerOf(server.redirects, twin)} }`] : [own];
   });
-  const temporary = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((name) => `${name}_temp_path ${name};`);
-  return `daemon off; master_process off; pid nginx.pid; ${process.getuid() === 0 ? 'user root;' : ''} events {}
-http { access_log off; log_not_found off; root nowhere; ${temporary.join(' ')}\n${blocks.join('\n')}\n}`;
+  return blocks.join('\n');
 }
 
-/** Starts nginx on these Ingresses, oldest first, and gives the `{namespace, isHostless}` that gets each request, if any does. */
-export async function askNginx(dir, ingresses, requests) {
+/** Starts nginx with this `http` block, which is given the port, and gives the status and headers of each answer. */
+export async function askConfiguration(dir, httpBlockOf, requests) {
   const { nginx } = await findTools(['nginx']);
   const port = await freePort();
-  writeFileSync(join(dir, 'nginx.conf'), configurationOf(ingresses, port));
+  const temporary = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((name) => `${name}_temp_path ${name};`);
+  writeFileSync(
+    join(dir, 'nginx.conf'),
+    `daemon off; master_process off; pid nginx.pid; ${process.getuid() === 0 ? 'user root;' : ''} events {}
+http { access_log off; log_not_found off; root nowhere; ${temporary.join(' ')}\n${httpBlockOf(port)}\n}`,
+  );
   const program = startProcess(nginx, ['-p', dir, '-c', 'nginx.conf', '-e', 'stderr'], {
     env: isolatedEnv(),
     logFile: join(dir, 'nginx.log'),
   });
   const agent = new Agent({ keepAlive: true });
-  const ask = ({ host, path }) =>
+  const ask = ({ host, path, sourceIp: localAddress }) =>
     new Promise((resolve, reject) => {
-      request({ host: '127.0.0.1', port, path, headers: { host }, agent }, (response) => {
-        const [namespace, routeHost] = response.headers['x-route']?.split(' ') ?? [];
-        response.resume().on('end', () => resolve(namespace && { namespace, isHostless: routeHost === '-' }));
+      request({ host: '127.0.0.1', port, path, headers: { host }, agent, localAddress }, (response) => {
+        response.resume().on('end', () => resolve({ status: response.statusCode, headers: response.headers }));
       })
         .on('error', reject)
         .end();
     });
   try {
-    await program.until(() => ask(requests[0]).then(() => true), 'nginx');
+    await program.until(() => ask(requests[0]), 'nginx');
     const answers = [];
     for (const each of requests) answers.push(await ask(each));
     return answers;
@@ -96,4 +98,13 @@ export async function askNginx(dir, ingresses, requests) {
     agent.destroy();
     await program.kill();
   }
+}
+
+/** Starts nginx on these Ingresses, oldest first, and gives the `{namespace, isHostless}` that gets each request, if any does. */
+export async function askNginx(dir, ingresses, requests) {
+  const answers = await askConfiguration(dir, (port) => serverBlocksOf(ingresses, port), requests);
+  return answers.map(({ headers }) => {
+    const [namespace, routeHost] = headers['x-route']?.split(' ') ?? [];
+    return namespace && { namespace, isHostless: routeHost === '-' };
+  });
 }

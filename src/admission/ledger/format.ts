@@ -26,7 +26,12 @@ const routesSchema: z.ZodType<RouteClaim[]> = z.array(
       name: z.string(),
       match: z.looseObject({
         host: z.string(),
-        path: z.object({ kind: z.enum(['exact', 'prefix', 'glob']), value: z.string(), regex: z.string().optional() }),
+        path: z.object({
+          kind: z.enum(['exact', 'prefix', 'glob']),
+          value: z.string(),
+          regex: z.string().optional(),
+          ignoresCase: z.literal(true).optional(),
+        }),
         conditions: z.array(condition),
       }),
       ports: z.array(z.number()).optional(),
@@ -53,7 +58,12 @@ const dataSchema = z.object({
 // that is undefined is not stored. Older replicas ignore a new field, but cannot read a new kind of path or condition.
 const storedMatch = (match: Match) => ({
   host: match.host,
-  path: { kind: match.path.kind, value: match.path.value, regex: match.path.regex },
+  path: {
+    kind: match.path.kind,
+    value: match.path.value,
+    regex: match.path.regex,
+    ignoresCase: match.path.ignoresCase,
+  },
   conditions: match.conditions.map(encodeCondition),
   fallback: match.fallback,
 });

@@ -1,11 +1,11 @@
 // The keys of the two controllers that are built on nginx.
-import { SHARED_PREFIX } from '../keys.ts';
+import { NGINX, SHARED_PREFIX } from '../keys.ts';
 import { type Controller, EVERYBODY, FALSE, beside, guard, oneOf, refused, tuning } from '../table-row.ts';
 import * as features from '../features.ts';
 
 export const ingressNginx: Controller = {
   name: 'ingress-nginx',
-  prefixes: ['nginx.ingress.kubernetes.io/', SHARED_PREFIX],
+  prefixes: [NGINX, SHARED_PREFIX],
   rows: [
     guard('auth-tls-secret auth-tls-verify-client auth-tls-*', features.CLIENT_CERTIFICATES),
     guard('auth-url auth-type auth-secret auth-signin auth-snippet auth-*', features.LOGIN),

@@ -1,6 +1,5 @@
 // Finds sample requests that the old controller and Braid would send to different backends.
 import { LBC } from '../../annotations/keys.ts';
-import { AnnotationReader } from '../../annotations/reader.ts';
 import { listenPorts } from '../../annotations/route-options.ts';
 import type { Group } from '../../group/group.ts';
 import type { Ingress } from '../../kube/ingress.ts';
@@ -9,11 +8,12 @@ import { globMatches } from '../../routing/glob.ts';
 import { isWildcard } from '../../routing/host.ts';
 import { CATCH_ALL } from '../../routing/path.ts';
 import { compareMatches } from '../../routing/precedence.ts';
-import { type Request, requestMatches } from '../../routing/request.ts';
+import type { Request } from '../../routing/request.ts';
 import { keyOf } from '../../routing/route.ts';
-import { readMatches } from '../../sources/ingress/read.ts';
+import { standardReading } from '../../sources/ingress/reading.ts';
 import type { WrittenRoute } from '../../sources/ingress/written-routes.ts';
 import type { Destination, Draft, Note, OldOrder } from './draft.ts';
+import { matchesRequest } from '../route/outcome.ts';
 
 const MAX_TRIED = 2000;
 const MAX_SHOWN = 10;
@@ -22,8 +22,7 @@ type Entry = WrittenRoute & { member: Ingress; rule: number };
 
 function entriesOf(member: Ingress, group: Group, spec = member.spec): Entry[] {
   const findings = { problems: [], warnings: [] };
-  const reader = new AnnotationReader(profileOf(group).loadBalancer ? member.metadata.annotations : {}, findings);
-  return readMatches({ ...member, spec }, profileOf(group), reader, findings).written.map((route) => ({
+  return standardReading({ ...member, spec }, profileOf(group), findings).written.map((route) => ({
     ...route,
     member,
     rule: Number(/^spec\.rules\[(\d+)/.exec(route.field)?.[1] ?? 0),
@@ -97,7 +96,7 @@ export function changedRequests({ members, order, portsOf }: Draft, group: Group
   const requests = requestsFor(entries);
   // An ALB's * crosses dots.
   const oldMatches = ({ match }: Entry, request: Request): boolean =>
-    requestMatches(
+    matchesRequest(
       order.endsWith('lbc') && isWildcard(match.host) && globMatches(match.host, request.host)
         ? { ...match, host: '' }
         : match,
@@ -114,7 +113,7 @@ export function changedRequests({ members, order, portsOf }: Draft, group: Group
     const now = bySpecificity(entries.filter(({ member }) => serving.has(member)));
     for (const request of requests.slice(0, MAX_TRIED)) {
       const before = destinationOf(old.find((entry) => oldMatches(entry, request)));
-      const after = destinationOf(now.find(({ match }) => requestMatches(match, request)));
+      const after = destinationOf(now.find(({ match }) => matchesRequest(match, request)));
       const change = `went to ${describe(before)}, and will go to ${describe(after)}.`;
       if (before?.backend === after?.backend || changes.has(request.host + change)) continue;
       const usual = port === (protocol === 'HTTP' ? 80 : 443);

@@ -7,14 +7,14 @@ import type { Policy } from '../../core/policy.ts';
 import { listOf, type Problem, quote } from '../../group/problems.ts';
 import { hostRank } from '../../routing/host.ts';
 import { isOnPort, type Listener } from '../../routing/listeners.ts';
-import { inRange, requestMatches } from '../../routing/request.ts';
+import { inRange } from '../../routing/request.ts';
 import { keyOf, type RequirementPart, type Route } from '../../routing/route.ts';
 import { type Layer, layersOf } from '../../targets/alb/rules/layout.ts';
 import type { Admission } from '../admit.ts';
 import { servedBlocks, servedRoutes } from '../fixed-responses.ts';
 import { InputError } from '../input/error.ts';
 import { matchingCoveredRoutes } from './covered.ts';
-import { type Outcome, outcomeOfRoute, redirectToHttps } from './outcome.ts';
+import { type Outcome, outcomeOfRoute, redirectToHttps, matchesRequest } from './outcome.ts';
 import type { UrlRequest } from './request.ts';
 import { hostsReachedFrom } from '../../core/balancers/loads.ts';
 import { albSettingsOf, hasAlb } from '../../targets/alb/settings.ts';
@@ -54,7 +54,11 @@ export function groupsToAsk({ groups }: Admission, wanted: string | undefined): 
 }
 
 /** What a route does on one listener. Only an ALB has rules for a route's redirect to HTTPS and for its allow-list. */
-function layersOn({ group, profile }: Policy, route: Route, listener: Listener): Pick<Layer, 'role' | 'match'>[] {
+function layersOn(
+  { group, profile }: Policy,
+  route: Route,
+  listener: Listener,
+): Pick<Layer, 'role' | 'match' | 'isDenyList'>[] {
   if (profile.loadBalancer) return layersOf(group, route)(listener);
   return isOnPort(route.ports, listener.port) ? [{ role: 'serve', match: route.match }] : [];
 }
@@ -71,7 +75,7 @@ function chooseListener(policy: Policy, [best]: Route[], { protocol, port }: Url
 
 /** The part of the route that a requirement of the group closes, if the request is in it. */
 function closedPartOf({ requirementParts }: Route, request: UrlRequest): RequirementPart | undefined {
-  const part = requirementParts?.find((each) => requestMatches({ ...each, conditions: [] }, request));
+  const part = requirementParts?.find((each) => matchesRequest({ ...each, conditions: [] }, request));
   return part?.isClosed ? part : undefined;
 }
 
@@ -79,9 +83,11 @@ function closedPartOf({ requirementParts }: Route, request: UrlRequest): Require
 function roleOf(policy: Policy, route: Route, listener: Listener | undefined, request: UrlRequest) {
   // Files do not show whether a BackendConfig turns IAP on, so it is taken to.
   if (!listener) return closedPartOf(route, request) && !route.hasBackendGuard ? 'closed' : 'serve';
-  // A client whose address is not given is taken to be on the allow-list.
-  const takes = ({ match }: Pick<Layer, 'match'>): boolean =>
-    requestMatches(request.sourceIp === undefined ? { ...match, conditions: [] } : match, request);
+  // A client whose address is not given is taken to be on the allow-list, and not on the deny-list.
+  const takes = ({ match, isDenyList }: Pick<Layer, 'match' | 'isDenyList'>): boolean =>
+    request.sourceIp === undefined
+      ? !isDenyList && matchesRequest({ ...match, conditions: [] }, request)
+      : matchesRequest(match, request);
   return layersOn(policy, route, listener).find(takes)?.role;
 }
 
@@ -109,7 +115,7 @@ function answerOf(policy: Policy, matching: Route[], request: UrlRequest): Answe
   if (listener?.redirectTo !== undefined && !winner) {
     return { ...common, outcome: redirectToHttps({ httpsRedirect: listener.redirectTo }, request, listener) };
   }
-  const block = servedBlocks(policy.group).find(({ match }) => requestMatches(match, request));
+  const block = servedBlocks(policy.group).find(({ match }) => matchesRequest(match, request));
   if (block) return { ...common, block, outcome: { kind: 'respond', status: block.status } };
   const role = winner && roleOf(policy, winner, listener, request);
   if (!role) return { ...common, routes, outcome: NOT_FOUND };
@@ -134,7 +140,7 @@ export function answer(
     const { definition, fragments, placement } = merge(cluster, group, served(group));
     const matching = policy.profile.coverage
       ? matchingCoveredRoutes(groupIndex, definition.routes, request)
-      : servedRoutes(definition).filter(({ match }) => requestMatches(match, request));
+      : servedRoutes(definition).filter(({ match }) => matchesRequest(match, request));
     const number =
       placement && (hostsReachedFrom(request.host).flatMap((host) => placement.homeOf(host) ?? [])[0] ?? 1);
     const address = policy.group.status?.balancers?.find((each) => each.number === number)?.address;

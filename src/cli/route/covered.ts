@@ -4,9 +4,8 @@ import type { Dialect } from '../../group/group.ts';
 import { hostContains } from '../../routing/host.ts';
 import { isOnPort } from '../../routing/listeners.ts';
 import { compareText } from '../../routing/precedence.ts';
-import { requestMatches } from '../../routing/request.ts';
 import { keyOf, type Route } from '../../routing/route.ts';
-import { runRegex } from './outcome.ts';
+import { runRegex, matchesRequest } from './outcome.ts';
 import type { UrlRequest } from './request.ts';
 
 type ByAge = (a: Route, b: Route) => number;
@@ -15,7 +14,7 @@ const matchesRegex = (regex: string, path: string): boolean => runRegex('path', 
 
 function matches({ match, apiKind }: Route, request: UrlRequest, dialect: Dialect): boolean {
   const { regex } = match.path;
-  if (!requestMatches(match, request)) return false;
+  if (!matchesRequest(match, request)) return false;
   if (regex === undefined) return true;
   // Traefik and an ALB search the path. The Gateway API's other implementations match all of it.
   const isSearched = dialect === 'traefik' || dialect === 'alb';

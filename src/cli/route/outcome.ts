@@ -7,6 +7,8 @@ import type { Action, Route } from '../../routing/route.ts';
 import type { Layer } from '../../targets/alb/rules/layout.ts';
 import { InputError } from '../input/error.ts';
 import type { UrlRequest } from './request.ts';
+import type { Match } from '../../routing/match.ts';
+import { type Request, requestMatches } from '../../routing/request.ts';
 
 const REGEX_TIMEOUT_MS = 2000;
 
@@ -59,6 +61,14 @@ export function runRegex(kind: string, regex: string, text: string, replacement:
     throw new InputError(`cannot run the ${kind} regex ${quote(regex)}: it is malformed or too slow`);
   }
 }
+
+/** Whether the request meets the match, whose regular expressions are run under that timeout. */
+export const matchesRequest = (match: Match, request: Request): boolean =>
+  requestMatches(
+    match,
+    request,
+    (regex, text) => runRegex('route', regex.replaceAll('(?P<', '(?<'), text, '\n') !== text,
+  );
 
 const rewrite = (text: string, transform: Transform | undefined): string =>
   transform

@@ -49,7 +49,7 @@ function describeLogin(auth: Auth, { listener }: Answer): string {
 
 /** What stands between a request that matches and the route's action. */
 function guardLines(route: Route, found: Answer, request: UrlRequest): Line[] {
-  const { ports, httpsRedirect, allowedCidrs, auth, isClosure } = route;
+  const { ports, httpsRedirect, allowedCidrs, deniedCidrs, auth, isClosure } = route;
   const onPorts = ports ? ` on port ${ports.join(', ')}` : '';
   const assumed = request.sourceIp === undefined ? '; ask about one with --source-ip' : '';
   return [
@@ -60,6 +60,8 @@ function guardLines(route: Route, found: Answer, request: UrlRequest): Line[] {
     found.inboundCidrs && `clients outside ${listOf(found.inboundCidrs)} cannot connect`,
     ...(found.guardingKeys ?? []).map((key) => `the other controller first applies the group's ${key}`),
     allowedCidrs && `clients outside ${listOf(allowedCidrs)} get a 403${assumed}`,
+    deniedCidrs && `clients in ${listOf(deniedCidrs)} get a 403${assumed}`,
+    route.impliedBy === 'host' && 'no path of the host matches, and with the dialect nginx no wider host is tried',
     auth && describeLogin(auth, found),
   ].flatMap((guard) => (typeof guard === 'string' ? row('but', guard) : []));
 }

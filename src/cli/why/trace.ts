@@ -11,7 +11,6 @@ import type { Ingress } from '../../kube/ingress.ts';
 import { hostContains } from '../../routing/host.ts';
 import { describeMatch } from '../../routing/match.ts';
 import { compareMatches } from '../../routing/precedence.ts';
-import { requestMatches } from '../../routing/request.ts';
 import { describeObject, keyOf, type Route, UNAVAILABLE } from '../../routing/route.ts';
 import { classOf } from '../../sources/ingress/membership.ts';
 import type { Admission } from '../admit.ts';
@@ -24,6 +23,7 @@ import type { UrlRequest } from '../route/request.ts';
 import { problemsOf } from '../status/report.ts';
 import { writtenRoutes } from '../../sources/ingress/written-routes.ts';
 import { misspeltClass } from '../misspelt-class.ts';
+import { matchesRequest } from '../route/outcome.ts';
 
 const STEP = 'fragment';
 
@@ -66,7 +66,7 @@ function leftOutFault(
       ...candidates.map(({ route, leftOut }: Candidate) => ({ route, problem: leftOut })),
       ...fragments.flatMap(({ key }) => cluster.fragment(key)?.inexpressible ?? []),
     ].flatMap(({ route, problem }) => {
-      if (!problem || !requestMatches(route.match, request)) return [];
+      if (!problem || !matchesRequest(route.match, request)) return [];
       // The fragment's copy of the problem also says what took the route off.
       const shown = fragments
         .find(({ key }) => key === keyOf(route))
@@ -89,7 +89,7 @@ function strayFault(
   for (const ingress of winner ? ingresses.filter(({ metadata }) => !cluster.fragment(keyOf(metadata))) : []) {
     const [problem] = misspeltClass(ingress, groups);
     const better = (problem ? writtenRoutes(ingress, 'exact', { problems: [], warnings: [] }) : []).find(
-      ({ match }) => winner && requestMatches(match, request) && compareMatches(match, winner.match) < 0,
+      ({ match }) => winner && matchesRequest(match, request) && compareMatches(match, winner.match) < 0,
     );
     if (problem && better)
       return `Ingress ${keyOf(ingress.metadata)} has ${describeMatch(better.match)}, which is not served. ${describeProblem(problem)}`;
@@ -189,7 +189,7 @@ export function traceRequest(
   const isMatched =
     found.block !== undefined ||
     found.outcome.kind !== 'respond' ||
-    merged?.definition.routes.some(({ match }) => requestMatches(match, request));
+    merged?.definition.routes.some(({ match }) => matchesRequest(match, request));
   if (!merged || !isMatched) return { step: failed(STEP, noRouteFault(cluster, merges, live, request)) };
 
   const { group } = merged.definition;

@@ -3,7 +3,8 @@
 import { DEFAULT_DRAIN_SECONDS } from '../../group/group.ts';
 import type { BalancerStatus } from '../../group/status.ts';
 import type { Host } from '../../routing/host.ts';
-import { compareRoutes, compareText } from '../../routing/precedence.ts';
+import { compareText } from '../../routing/precedence.ts';
+import { inServingOrder } from '../../routing/serving-order.ts';
 import type { Route } from '../../routing/route.ts';
 import type { Fragment } from '../fragment.ts';
 import type { Candidate } from '../merge/candidates.ts';
@@ -138,7 +139,7 @@ function joined(parts: Map<number, ReturnType<typeof completeOn>>, homeOf: Place
   const atHome = (routesOf: (part: Completion) => Route[]): Route[] =>
     [...parts].flatMap(([balancer, part]) => routesOf(part).filter((route) => isHome(balancer, route)));
   return {
-    routes: atHome(({ routes }) => routes).toSorted(compareRoutes),
+    routes: inServingOrder(atHome(({ routes }) => routes)),
     kept: { candidates, routes: atHome(({ kept }) => kept.routes) },
     closing,
     unreservedClosures: all.flatMap(({ unreservedClosures }) => unreservedClosures),

@@ -28,6 +28,8 @@ export interface Candidate {
   servedInstead?: RouteClaim;
   /** Set if the route is to take over from another namespace's, and stands by until its backends are healthy. */
   awaitsBackends?: true;
+  /** Set if the route needs no rule of its own, because another of its namespace does its work. */
+  isRedundant?: true;
   /** Set on one load balancer's copy of a candidate, if only others of the group's serve the route. */
   isElsewhere?: true;
   /** Set if the route is excused from a guard that the group requires. */

@@ -5,7 +5,8 @@ import { problem } from '../../group/problems.ts';
 import { hasGuardsOf, isDenyRule } from '../../routing/guards.ts';
 import { isOnPort, type Listener } from '../../routing/listeners.ts';
 import { addressContains, matchesOverlap } from '../../routing/match.ts';
-import { compareMatches, compareRoutes } from '../../routing/precedence.ts';
+import { compareMatches } from '../../routing/precedence.ts';
+import { compareRegexTexts, inServingOrder } from '../../routing/serving-order.ts';
 import { RouteIndex } from '../../routing/route-index.ts';
 import { type Action, keyOf, type Route, UNAVAILABLE } from '../../routing/route.ts';
 import { blockOver } from '../blocks.ts';
@@ -24,7 +25,7 @@ const FIRST = -(2 ** 31);
 
 /** The route that answers 403 in a guarded route's place. Its key is stored, as any route's is. */
 export function closureOf(guarded: DraftRoute, ports: number[] | undefined): DraftRoute {
-  const { key, match, namespace, name, field, written, position, action } = guarded;
+  const { key, match, namespace, name, field, written, position, action, regexText } = guarded;
   return {
     key: `closed ${key}`,
     match,
@@ -37,6 +38,7 @@ export function closureOf(guarded: DraftRoute, ports: number[] | undefined): Dra
     order: FIRST,
     position,
     isClosure: true,
+    ...(regexText !== undefined && { regexText }),
   };
 }
 
@@ -54,7 +56,9 @@ function guardedRoutesIn(candidates: Candidate[], fragments: Fragment[], ownersO
     route.action === UNAVAILABLE &&
     ownersOf(closureOf(route, undefined)).some(({ fragment }) => fragment === keyOf(route));
   const mayGuard = (route: DraftRoute): boolean => route.isGuarded ?? route.hasBackendGuard ?? hadClosure(route);
-  const incomplete = candidates.filter(({ route, chosen }) => (!chosen || chosen.ports) && mayGuard(route));
+  const incomplete = candidates.filter(
+    ({ route, chosen, isRedundant }) => !isRedundant && (!chosen || chosen.ports) && mayGuard(route),
+  );
   const leftOut = [
     ...incomplete.filter((candidate) => candidate.leftOut ?? candidate.isElsewhere),
     ...fragments.flatMap(({ inexpressible }) => inexpressible).filter(({ route }) => mayGuard(route)),
@@ -76,8 +80,12 @@ function forwardsOn({ action, auth, httpsRedirect, closedPorts }: Route, listene
   return listener?.protocol !== 'HTTP' || (httpsRedirect === undefined && auth === undefined);
 }
 
-/** The chosen routes that are no more specific than the guarded one and share requests with it, in precedence order. */
-export function widerRoutes(index: RouteIndex<Route>, { match }: Pick<Route, 'match'>): Route[] {
+/** The chosen routes that may come after the guarded one and share requests with it, in the order in which they are tried. */
+export function widerRoutes(index: RouteIndex<Route>, guarded: Pick<Route, 'match' | 'regexText'>): Route[] {
+  const { match } = guarded;
+  const comesAfter = (other: Route): boolean =>
+    compareMatches(other.match, match) >= 0 ||
+    (other.match.host === match.host && compareRegexTexts(guarded, other) < 0);
   const fallbacks = index.sameHost({ ...match, fallback: true });
   const hosts = new Set([
     index.sameHost(match),
@@ -85,10 +93,10 @@ export function widerRoutes(index: RouteIndex<Route>, { match }: Pick<Route, 'ma
     index.acrossHostless(match),
     fallbacks,
   ]);
-  return [...hosts]
-    .flatMap((routes) => (routes ? [...routes.around(match.path), ...routes.inside(match.path)] : []))
-    .filter((other) => compareMatches(other.match, match) >= 0 && matchesOverlap(other.match, match))
-    .toSorted(compareRoutes);
+  const near = [...hosts].flatMap((routes) =>
+    routes ? [...routes.around(match.path), ...routes.inside(match.path)] : [],
+  );
+  return inServingOrder(near.filter((other) => comesAfter(other) && matchesOverlap(other.match, match)));
 }
 
 /** One listener on which a guarded route's requests would reach its namespace's backends without the guard. */

@@ -1,6 +1,6 @@
 // The last step of a merge, for one load balancer: adds the closures and the kept routes to the routes that were selected.
 import type { CapacityUse } from '../../group/status.ts';
-import { compareRoutes } from '../../routing/precedence.ts';
+import { inServingOrder } from '../../routing/serving-order.ts';
 import type { Route } from '../../routing/route.ts';
 import type { Fragment } from '../fragment.ts';
 import type { Policy } from '../policy.ts';
@@ -10,6 +10,7 @@ import { closeGuardedPaths } from './closures.ts';
 import { keepRoutes, type KeptFragment, type KeptRoutes } from './kept-routes.ts';
 import type { OwnersOf } from './route-owners.ts';
 import { byRank } from './survey.ts';
+import { endsOfHosts } from './implied-routes.ts';
 
 export interface Selected {
   fragments: Fragment[];
@@ -47,10 +48,15 @@ export function complete(policy: Policy, selected: Selected): Completion {
   });
   const chosen = candidates.flatMap((candidate) => candidate.chosen ?? []);
   const routes = [...chosen, ...closures.routes, ...probes, ...kept.routes];
+  const used = new Usage(usage).take(
+    [...closures.unreserved, ...kept.routes].flatMap(({ resourceRequests }) => resourceRequests),
+  );
+  const ends = endsOfHosts(policy, routes, candidates, used);
+  for (const { resourceRequests, namespace } of ends) closures.usage.take(resourceRequests, namespace);
   return {
-    routes: routes.toSorted(policy.profile.coverage ? byRank : compareRoutes),
+    routes: policy.profile.coverage ? routes.toSorted(byRank) : inServingOrder([...routes, ...ends]),
     kept,
-    unreservedClosures: closures.unreserved,
+    unreservedClosures: [...closures.unreserved, ...ends],
     closing: closures.usage,
     isProvisional: closures.isProvisional,
   };

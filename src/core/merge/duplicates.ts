@@ -5,10 +5,14 @@ import type { Candidate } from './candidates.ts';
 import type { Fragment } from '../fragment.ts';
 import { addressKeyOf } from '../../routing/match.ts';
 import { hasGuardsOf } from '../../routing/guards.ts';
+import { compareRegexTexts } from '../../routing/serving-order.ts';
+import { markRedundant } from './implied-routes.ts';
 
-/** A guarded route comes before an unguarded one, then the lower `group.order`, then the one that is served now. */
+/** A guarded route comes first, then the one that nginx would use, then the lower `group.order`, then the one served now. */
 const servesFirst = (a: Candidate, b: Candidate): number =>
   Number(b.route.isGuarded ?? 0) - Number(a.route.isGuarded ?? 0) ||
+  Number(b.route.impliedBy === 'app-root') - Number(a.route.impliedBy === 'app-root') ||
+  compareRegexTexts(a.route, b.route) ||
   a.route.order - b.route.order ||
   Number(b.incumbent) - Number(a.incumbent);
 
@@ -23,8 +27,10 @@ function rank(duplicates: Candidate[]): Candidate[] {
   return [strictest, ...ranked.filter((candidate) => candidate !== strictest)];
 }
 
-/** Sets `chosen` on each candidate that is to serve. Where nothing else decides, the oldest serves. */
-export function chooseAmongDuplicates({ profile }: Policy, oldestFirst: Candidate[]): void {
+/** Sets `chosen` on each candidate that is to serve. They come oldest first, and where nothing else decides, the oldest serves. */
+export function chooseAmongDuplicates({ profile }: Policy, candidates: Candidate[]): void {
+  markRedundant(candidates);
+  const oldestFirst = candidates.filter(({ route, isRedundant }) => !isRedundant && !route.isCanary);
   const byMatch = new Multimap<Candidate>();
   for (const candidate of oldestFirst) byMatch.add(candidate.route.key, candidate);
   const allPorts = profile.listeners.map(({ port }) => port);

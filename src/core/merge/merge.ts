@@ -87,7 +87,9 @@ function stateOf({ inexpressible }: Fragment, candidates: Candidate[]): Fragment
   const hasFailed = ({ leftOut, route, chosen = route }: Candidate): boolean =>
     leftOut !== undefined || chosen.action === UNAVAILABLE || chosen.closedPorts !== undefined;
   if (candidates.length === 0 || inexpressible.length > 0 || candidates.some(hasFailed)) return 'Failed';
-  return candidates.every(({ route, chosen }) => chosen ?? route.isCopy) ? 'Served' : 'Standby';
+  return candidates.every(({ route, chosen, isRedundant }) => chosen ?? route.isCopy ?? isRedundant)
+    ? 'Served'
+    : 'Standby';
 }
 
 /** The problems that leave a served route where it is, unless the group's `enforcement` is `Evict`. */

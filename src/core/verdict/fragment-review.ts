@@ -78,7 +78,14 @@ function claimOf(route: Route): RouteClaim {
     ...(shareWith && { shareWith }),
     ...(solver && { solver }),
     ...(tls && { tls }),
-    ...(rank && { apiKind, rank, addressKey, hostWideKeys, hidesWiderHosts, isCanary }),
+    ...((rank ?? hidesWiderHosts ?? isCanary) && {
+      apiKind,
+      rank,
+      addressKey,
+      hostWideKeys,
+      hidesWiderHosts,
+      isCanary,
+    }),
   };
 }
 
@@ -91,7 +98,11 @@ function newClaims({ groupIndex: { policy }, fragment, before }: Write): RouteCl
     const stored = storedRoutes.get(key);
     if (stored && route.rank && reachesFurther(route, stored)) return true;
     const bringsOtherSecret = tls !== undefined && tls.secret !== stored?.tls?.secret;
-    return bringsOtherSecret || JSON.stringify(stored?.resourceRequests) !== JSON.stringify(resourceRequests);
+    return (
+      bringsOtherSecret ||
+      route.isCanary !== stored?.isCanary ||
+      JSON.stringify(stored?.resourceRequests) !== JSON.stringify(resourceRequests)
+    );
   };
   return fragment.routes.filter(isNewOrChanged).map(claimOf);
 }

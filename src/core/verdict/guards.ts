@@ -22,11 +22,12 @@ function openingTest(): (stored: Route, route: Route) => boolean {
   const known = new Map<string, boolean>();
   const ids = new Map<unknown, number>();
   const idOf = (value: unknown) => ids.get(value) ?? ids.set(value, ids.size).size - 1;
-  const guardsKey = ({ action, auth, allowedCidrs, match, hasPendingLogin, hasBackendGuard }: Route) =>
+  const guardsKey = ({ action, auth, allowedCidrs, deniedCidrs, match, hasPendingLogin, hasBackendGuard }: Route) =>
     [
       action.kind === 'respond' && action,
       auth,
       allowedCidrs,
+      deniedCidrs,
       match.conditions[0],
       hasPendingLogin,
       hasBackendGuard,

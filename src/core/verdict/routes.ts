@@ -34,7 +34,7 @@ function warningsOn(route: Route, own: GroupIndex, groups: readonly GroupIndex[]
   const { host } = route.match;
   const overlap = route.solver ? undefined : finder.overlap(route);
   const duplicated = route.isCanary ? undefined : finder.duplicate(route);
-  const sameMatch = duplicated?.isCanary ? undefined : duplicated;
+  const sameMatch = (duplicated?.isCanary ?? route.impliedBy) ? undefined : duplicated;
   // While a fragment moves between groups, the route that the other group has on the host is this very one.
   const isMovingFrom = (other: GroupIndex): boolean => other.counted(route.namespace, keyOf(route)).length > 0;
   const otherGroup = groups.find((other) => other !== own && other.heldRoutes.hasHost(host) && !isMovingFrom(other));
@@ -61,7 +61,8 @@ function othersInside(finder: ConflictFinder, route: Route, conflict: Conflict):
 
 /** Whether the route can take requests that its stored version could not, as on a further listener or by ranking earlier. */
 export function reachesFurther(route: Route, stored: Route): boolean {
-  if (!route.rank || !stored.rank) return !portsContain(stored.ports, route.ports);
+  if (!route.rank || !stored.rank)
+    return route.isCanary !== stored.isCanary || !portsContain(stored.ports, route.ports);
   const ranksEarlier = compareSortKeys(route.rank.first, stored.rank.first) < 0;
   return ranksEarlier || route.isCanary !== stored.isCanary || !liesWithin(route, stored);
 }

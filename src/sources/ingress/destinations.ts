@@ -104,6 +104,10 @@ function withLogin(found: Login, chosen: Action, isSolver: boolean): Destination
     : { action: chosen, ...(found.auth && { auth: found.auth }) };
 }
 
+/** The destination of a route that needs no backend. */
+export const ownDestination = (scope: BackendScope, action: Action): Destination =>
+  action === UNAVAILABLE ? failClosed([ingressLogin(scope)]) : withLogin(ingressLogin(scope), action, false);
+
 function resolveAction(scope: BackendScope, backend: IngressBackend, field: string, isSolver: boolean): Destination {
   const name = actionNameOf(backend);
   if (name && !scope.profile.loadBalancer) {

@@ -114,21 +114,23 @@ function lostGroup(label: string, selecting: GroupIndex[]): Problem {
 }
 
 /**
- * Finds the group that shadows an Ingress of another controller. Only an annotation can name it, not a label or a
- * default.
+ * Finds the group that shadows an Ingress of another controller. An annotation can name it, but not a label. Only with
+ * the dialect nginx is a default group enough.
  */
 function shadowingGroup(lister: Lister, ingress: Ingress): GroupIndex | undefined {
   const className = classOf(ingress);
   const named = namedGroup(ingress);
   // A merged Ingress may have the shadowed class and name a group, and must not be merged into itself.
-  if (!className || !named || OUTPUT_LABEL in ingress.metadata.labels) return undefined;
+  if (!className || OUTPUT_LABEL in ingress.metadata.labels) return undefined;
   if (lister.groupsOfClass(className)?.size) return undefined;
   const groups = [...lister.groupIndexes().values()].filter(
     ({ policy }) => policy.group.spec.shadowClass === className,
   );
-  const direct = groups.find((each) => groupNameOf(each) === named.name);
+  const direct = groups.find((each) => groupNameOf(each) === named?.name);
   if (direct) return direct;
-  const aliased = groups.filter(({ policy }) => policy.group.spec.aliases?.includes(named.name));
+  const aliased = groups.filter(({ policy: { group, profile } }) =>
+    named ? group.spec.aliases?.includes(named.name) : group.spec.default && profile.dialect === 'nginx',
+  );
   const labels = lister.labelsOf(ingress.metadata.namespace);
   const selecting = aliased.filter(({ policy }) => selects(policy.group.spec.namespaceSelector ?? {}, labels));
   // A shadowed Ingress has no label to keep it in its group. It joins even if no group selects its namespace, so that
@@ -148,7 +150,7 @@ export function membership(lister: Lister, ingress: Ingress, stored?: Ingress): 
   if (!groups) return undefined;
   const named = namedGroup(ingress);
   // When the class changes, the group that shadowed it stands for the label that it never got.
-  const shadowed = named && stored && shadowingGroup(lister, stored);
+  const shadowed = stored && shadowingGroup(lister, stored);
   const label = shadowed ? groupNameOf(shadowed) : labelledGroup(ingress, stored);
   const labelled = groups.get(label ?? '');
   const answersTo = ({ policy }: GroupIndex): boolean =>

@@ -3,7 +3,6 @@
 import { checkBackendKeys } from '../../annotations/backend-keys.ts';
 import { type FragmentSettings, readFragmentSettings } from '../../annotations/fragment-settings.ts';
 import { annotationField, CLASS_ANNOTATION, LOAD_BALANCER_NAME, NAMING_ANNOTATIONS } from '../../annotations/keys.ts';
-import { AnnotationReader } from '../../annotations/reader.ts';
 import { readRouteOptions } from '../../annotations/route-options.ts';
 import { checkSuccessCodes } from '../../annotations/success-codes.ts';
 import { sortedSet } from '../../annotations/values.ts';
@@ -11,28 +10,26 @@ import { fitToTarget } from '../../core/fit.ts';
 import type { Fragment } from '../../core/fragment.ts';
 import { duplicate } from '../../core/messages.ts';
 import { exclusionOf, type Policy } from '../../core/policy.ts';
-import type { DraftRoute, Profile } from '../../core/profile.ts';
+import type { DraftRoute } from '../../core/profile.ts';
 import type { Lister } from '../../core/source.ts';
 import { GROUP_LABEL } from '../../group/keys.ts';
 import { type Findings, type Problem, problem, quote } from '../../group/problems.ts';
 import type { Ingress } from '../../kube/ingress.ts';
 import { isDenyRule } from '../../routing/guards.ts';
-import { type Match, matchKey } from '../../routing/match.ts';
+import { matchKey } from '../../routing/match.ts';
 import { requiresLogin } from '../../routing/route-options.ts';
 import { keyOf, UNAVAILABLE } from '../../routing/route.ts';
 import type { BackendScope } from './backends.ts';
-import { withConditions } from './conditions.ts';
-import { withDefaultBackend } from './default-backend.ts';
-import { type Destination, destinationOf, httpsRedirectDestination } from './destinations.ts';
+import { type Destination, destinationOf, httpsRedirectDestination, ownDestination } from './destinations.ts';
 import { readDnsClaims } from './dns-claims.ts';
-import { takeHttpsRedirect } from './https-redirect.ts';
 import { isShadowed } from './membership.ts';
 import { checkRoutes } from './route-checks.ts';
 import { addressesOf } from './status.ts';
 import { checkTls, TLS_FIELD, tlsByHost } from './tls-checks.ts';
-import { plainHttpOf, tlsHostTest, withTlsRedirect } from './tls-redirect.ts';
-import { repeatedOnLaterPaths } from './written-order.ts';
-import { isChallenge, MAX_ROUTES, type WrittenRoute, writtenRoutes } from './written-routes.ts';
+import { plainHttpOf } from './tls-redirect.ts';
+import { isChallenge, MAX_ROUTES, type WrittenRoute } from './written-routes.ts';
+import { nginxReading } from './nginx/reading.ts';
+import { standardReading } from './reading.ts';
 
 /**
  * A problem in these fields never evicts a stored Ingress. One names the load balancer that it has moved from, and the
@@ -52,14 +49,6 @@ function checkClass({ metadata, spec }: Ingress, findings: Findings): void {
   );
 }
 
-/** Returns every match that the Ingress asks for, with its backend as written, and the Ingress's redirect to HTTPS. */
-export function readMatches(ingress: Ingress, profile: Profile, reader: AnnotationReader, findings: Findings) {
-  const ofRules = withConditions(writtenRoutes(ingress, profile.plainPath, findings), reader);
-  const hasDefaultBackend = ingress.spec.defaultBackend !== undefined;
-  const { routes, redirect } = takeHttpsRedirect(ofRules, reader, { listeners: profile.listeners, hasDefaultBackend });
-  return { written: withDefaultBackend(ingress, routes, profile, findings), redirect };
-}
-
 /** Makes one route for each match, with all that the annotations ask for it. */
 function draftRoutes(ingress: Ingress, written: WrittenRoute[], scope: BackendScope, settings: FragmentSettings) {
   const { namespace, name } = ingress.metadata;
@@ -69,14 +58,16 @@ function draftRoutes(ingress: Ingress, written: WrittenRoute[], scope: BackendSc
   const tlsOf = tlsByHost(ingress);
   const drafts = new Map<string, DraftRoute>();
   const destinations = new Map<string, Destination>();
-  for (const { match, field, backend, backendField, failClosed, toHttps, written: asWritten } of written) {
+  for (const each of written) {
+    const { match, field, backend, backendField, failClosed, toHttps, extra } = each;
     const solver = isChallenge(match);
     const destinationKey = `${backendField} ${solver} ${toHttps !== undefined}`;
     const destination =
+      (each.action && ownDestination(scope, each.action)) ??
       destinations.get(destinationKey) ??
       (toHttps && httpsRedirectDestination(scope, toHttps)) ??
       destinationOf(scope, backend, backendField, solver);
-    destinations.set(destinationKey, destination);
+    if (!each.action) destinations.set(destinationKey, destination);
     const isClosed = failClosed || settings.failClosed || (reader.failed && !solver);
     const hasAllowList = routeOptions.allowedCidrs !== undefined || (reader.failed && hasCidrsKey);
     const hasLogin = destination.isGuarded === true || requiresLogin(destination.auth);
@@ -89,12 +80,13 @@ function draftRoutes(ingress: Ingress, written: WrittenRoute[], scope: BackendSc
       name,
       ...(solver ? routeOptions.tags && { tags: routeOptions.tags } : routeOptions),
       ...(match.host === '' && tlsHosts.length > 0 && { tlsHosts }),
+      ...extra,
       ...(isClosed ? { action: UNAVAILABLE } : destination),
       ...((failClosed || settings.lostGuard || (hasGuard && !solver)) && { isGuarded: true }),
       ...(action === UNAVAILABLE && hasLogin && { hasPendingLogin: true }),
       ...(settings.shareWith && { shareWith: settings.shareWith }),
       field,
-      written: asWritten,
+      written: each.written,
       ...(profile.tlsFrom === 'secrets' && tlsOf(match)),
       ...(settings.carried && { carried: settings.carried }),
       order: settings.order,
@@ -102,8 +94,8 @@ function draftRoutes(ingress: Ingress, written: WrittenRoute[], scope: BackendSc
       ...(solver && { solver: true }),
     };
     const earlier = drafts.get(draft.key);
-    if (earlier) findings.warnings.push(duplicate({ ...earlier, field }, earlier));
-    else drafts.set(draft.key, draft);
+    if (!earlier) drafts.set(draft.key, draft);
+    else if (!draft.impliedBy && !earlier.impliedBy) findings.warnings.push(duplicate({ ...earlier, field }, earlier));
   }
   return [...drafts.values()];
 }
@@ -114,13 +106,13 @@ export function readFragment(ingress: Ingress, policy: Policy, lister: Lister, l
   const { namespace, name, uid, creationTimestamp, annotations } = ingress.metadata;
   const findings: Findings = { problems: [], warnings: [] };
   checkClass(ingress, findings);
-  const reader = new AnnotationReader(profile.loadBalancer ? annotations : {}, findings);
+  const reading =
+    profile.dialect === 'nginx'
+      ? nginxReading(ingress, policy, lister, findings)
+      : standardReading(ingress, profile, findings);
+  const { reader, written, redirect, isRedirected } = reading;
   const hasOrphanedGuard = profile.loadBalancer !== undefined && checkBackendKeys(ingress, reader);
-  const { written, redirect } = readMatches(ingress, profile, reader, findings);
-
-  const isTlsHost = tlsHostTest(ingress);
-  const redirectsTls = (match: Match): boolean => reader.text('listen-ports') === undefined && isTlsHost(match.host);
-  const redirected = written.filter(({ match }) => !isChallenge(match)).map(({ match }) => redirectsTls(match));
+  const redirected = written.filter(({ match }) => !isChallenge(match)).map(({ match }) => isRedirected(match));
   const routeOptions = readRouteOptions(reader, policy, {
     byAction: redirect,
     allHostsHaveTls: !redirected.includes(false),
@@ -144,10 +136,11 @@ export function readFragment(ingress: Ingress, policy: Policy, lister: Lister, l
     },
   };
   const override = hasOrphanedGuard && { failClosed: true, lostGuard: true };
-  const writtenDrafts = draftRoutes(ingress, written.slice(0, MAX_ROUTES), scope, { ...settings, ...override }).map(
-    (route) => (redirectsTls(route.match) ? withTlsRedirect(route, profile.listeners) : route),
+  const drafts = reading.finish(
+    draftRoutes(ingress, written.slice(0, MAX_ROUTES), scope, { ...settings, ...override }),
+    scope,
   );
-  const drafts = [...writtenDrafts, ...repeatedOnLaterPaths(writtenDrafts, findings)];
+  const writtenDrafts = drafts.filter(({ isCopy }) => !isCopy);
   if (Math.max(written.length, drafts.length) > MAX_ROUTES) {
     const message = `this Ingress has more than ${MAX_ROUTES} routes. Split it into several.`;
     findings.problems.push(problem('Invalid', 'spec.rules', message));
@@ -169,6 +162,7 @@ export function readFragment(ingress: Ingress, policy: Policy, lister: Lister, l
     excluded: exclusionOf(group, namespace, lister.labelsOf(namespace)) ?? lostName,
     services: [...services],
     ...(dns && { dns }),
+    ...(reading.hostSettings && { hostSettings: reading.hostSettings() }),
     ...findings,
   };
 }

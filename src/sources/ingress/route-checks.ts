@@ -54,6 +54,7 @@ export function checkRoutes(policy: Policy, routes: DraftRoute[], findings: Find
   const keys = new Set(routes.map(({ key }) => key));
   for (const route of routes) {
     checkBlocked(policy, route, findings);
+    if (route.regexText !== undefined) continue;
     checkGuardMatches(route, findings);
     checkGlob(policy, route, findings);
     checkPlainPath(route, keys, findings);

@@ -33,6 +33,12 @@ export function tlsByHost(ingress: Ingress): (match: Match) => Pick<Route, 'tls'
   };
 }
 
+/** Returns a function that gives the name of a host's TLS Secret. A rule with no host gets the first. */
+export function secretByHost(ingress: Ingress): (host: Host) => string | undefined {
+  const entryFor = entryFinder(ingress);
+  return (host) => ingress.spec.tls[host === '' ? 0 : entryFor(host)]?.secretName;
+}
+
 /**
  * Warns of entries of `spec.tls` that the merged Ingress will lack. It has a Secret only for the hosts of its routes.
  */
@@ -55,9 +61,8 @@ function checkAcmTls({ spec: { tls } }: Ingress, { group, profile }: Policy, fin
   if (profile.listeners.every(({ protocol }) => protocol !== 'HTTPS')) {
     const message = `spec.tls asks for HTTPS, but ${describeGroup(group)} has no HTTPS listener, so these hosts would be served in the clear. Name a group that has one, ask ${contactOf(group)} to add one, or remove spec.tls if HTTP will do.`;
     findings.problems.push(problem('SettingConflict', TLS_FIELD, message));
-  } else if (tls.some(({ secretName }) => secretName)) {
-    const message =
-      'an ALB ignores secretName, and takes its certificates from ACM. Remove secretName, and see that ACM has a certificate for these hosts.';
+  } else if (!profile.importsCertificates && tls.some(({ secretName }) => secretName)) {
+    const message = `an ALB ignores secretName, and takes its certificates from ACM. Remove secretName, and see that ACM has a certificate for these hosts. Or ask ${contactOf(group)} to set spec.alb.importCertificates.`;
     findings.warnings.push(problem('IgnoredAnnotation', TLS_FIELD, message));
   }
 }

@@ -4,7 +4,7 @@ import { hasWildcard, literalCount } from '../../routing/glob.ts';
 import { isValidHost } from '../../routing/host.ts';
 import type { Match } from '../../routing/match.ts';
 import { type Path, globPath, prefixPath } from '../../routing/path.ts';
-import type { Route } from '../../routing/route.ts';
+import type { Action, Route } from '../../routing/route.ts';
 import { type Findings, problem, quote } from '../../group/problems.ts';
 import type { Profile } from '../../core/profile.ts';
 import type { Ingress, IngressBackend } from '../../kube/ingress.ts';
@@ -24,19 +24,31 @@ export interface WrittenRoute {
   failClosed?: true;
   /** Set if the route does nothing but redirect HTTP to HTTPS. */
   toHttps?: HttpsRedirect;
+  /** With the dialect nginx: what the route does in place of going to its backend, and further fields that it gets. */
+  action?: Action;
+  extra?: Partial<Route>;
 }
 
-/** Returns the parsed path, or a message that says what is wrong with it. */
-export function readPath(text: string, pathType: string | undefined, plain: Profile['plainPath']): Path | string {
+/** Says what is wrong with a path in any dialect, if anything. */
+export function pathFault(text: string, pathType: string | undefined): string | undefined {
   const path = `path ${quote(text)}`;
   if (text.length > MAX_PATH_CHARACTERS) return `${path} is longer than ${MAX_PATH_CHARACTERS} characters. Shorten it.`;
   if (pathType === undefined) return `${path} has no pathType. Set it to Prefix, Exact or ImplementationSpecific.`;
   if (!['Prefix', 'Exact', 'ImplementationSpecific'].includes(pathType)) {
     return `${path} has the pathType ${quote(pathType)}. Set it to Prefix, Exact or ImplementationSpecific.`;
   }
-  const glob = pathType === 'ImplementationSpecific';
-  if (!text.startsWith('/') && !(glob && text === '')) return `${path} does not start with a slash. Add one.`;
-  if (glob) {
+  const mayBeEmpty = pathType === 'ImplementationSpecific';
+  return text.startsWith('/') || (mayBeEmpty && text === '')
+    ? undefined
+    : `${path} does not start with a slash. Add one.`;
+}
+
+/** Returns the parsed path, or a message that says what is wrong with it. */
+export function readPath(text: string, pathType: string | undefined, plain: Profile['plainPath']): Path | string {
+  const fault = pathFault(text, pathType);
+  if (fault) return fault;
+  const path = `path ${quote(text)}`;
+  if (pathType === 'ImplementationSpecific') {
     const tooMany = text.length - literalCount(text) > MAX_WILDCARDS;
     return tooMany ? `${path} has more than ${MAX_WILDCARDS} wildcards. Use fewer.` : globPath(text, plain);
   }
@@ -68,7 +80,11 @@ export function whyNeverMatched(text: string, pathType: string | undefined): str
 }
 
 /** Returns the paths of `spec.rules`, in the written order. A malformed one is reported and left out. */
-export function writtenRoutes({ spec }: Ingress, plain: Profile['plainPath'], findings: Findings): WrittenRoute[] {
+export function writtenRoutesBy(
+  { spec }: Ingress,
+  findings: Findings,
+  read: (text: string, pathType: string | undefined) => Path | string,
+): WrittenRoute[] {
   const routes: WrittenRoute[] = [];
   for (const [ruleIndex, { host, http }] of spec.rules.entries()) {
     if (host !== '' && !isValidHost(host)) {
@@ -81,13 +97,11 @@ export function writtenRoutes({ spec }: Ingress, plain: Profile['plainPath'], fi
     for (const [pathIndex, { path: text, pathType, backend }] of (http?.paths ?? []).entries()) {
       const pathField = `spec.rules[${ruleIndex}].http.paths[${pathIndex}]`;
       const field = `${pathField}.path`;
-      const path = readPath(text, pathType, plain);
+      const path = read(text, pathType);
       if (typeof path === 'string') {
         findings.problems.push(problem('Invalid', field, path));
         continue;
       }
-      const never = whyNeverMatched(text, pathType);
-      if (never) findings.warnings.push(problem('NeverMatches', field, `path ${quote(text)} ${never}.`));
       routes.push({
         match: { host, path, conditions: [] },
         field,
@@ -96,6 +110,16 @@ export function writtenRoutes({ spec }: Ingress, plain: Profile['plainPath'], fi
         written: { path: text, pathType: pathType ?? '' },
       });
     }
+  }
+  return routes;
+}
+
+/** `writtenRoutesBy`, with paths read as the AWS Load Balancer Controller does. */
+export function writtenRoutes(ingress: Ingress, plain: Profile['plainPath'], findings: Findings): WrittenRoute[] {
+  const routes = writtenRoutesBy(ingress, findings, (text, pathType) => readPath(text, pathType, plain));
+  for (const { written: { path = '', pathType } = {}, field } of routes) {
+    const never = whyNeverMatched(path, pathType);
+    if (never) findings.warnings.push(problem('NeverMatches', field, `path ${quote(path)} ${never}.`));
   }
   return routes;
 }

@@ -52,9 +52,12 @@ const specRules: Rule<Spec>[] = [
     holds: ({ admissionOnly, ingressClassName }) => !admissionOnly?.ingressClassNames?.includes(ingressClassName),
   },
   {
-    rule: '!has(self.dialect) || has(self.admissionOnly)',
-    message: 'dialect needs admissionOnly',
-    holds: ({ admissionOnly, dialect }) => dialect === undefined || admissionOnly !== undefined,
+    rule: "!has(self.dialect) || has(self.admissionOnly) || (has(self.alb) && self.dialect in ['alb', 'nginx'])",
+    message: 'dialect needs admissionOnly, or is alb or nginx in a group with alb',
+    holds: (spec: Spec) =>
+      spec.dialect === undefined ||
+      spec.admissionOnly !== undefined ||
+      ('alb' in spec && ['alb', 'nginx'].includes(spec.dialect)),
   },
 ];
 

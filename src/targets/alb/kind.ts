@@ -9,7 +9,14 @@ export const albKind: TargetKind<'alb', AlbSettings> = {
   key: 'alb',
   settings: albSettings.describe('Merge the group into one AWS Application Load Balancer.'),
   immutableFields: IMMUTABLE_FIELDS,
-  specRules: [],
+  specRules: [
+    {
+      // The members of a shared ALB order their rules by precedence alone.
+      rule: "!has(self.dialect) || self.dialect != 'nginx' || !has(self.alb) || !has(self.alb.shared)",
+      message: 'dialect cannot be nginx with alb.shared',
+      holds: ({ dialect, alb }) => dialect !== 'nginx' || alb?.shared === undefined,
+    },
+  ],
   flags: ALB_FLAGS,
   profile: albProfile,
   patchPod: ({ cluster, instance, namespace, pod }) => gatePatch(cluster, instance, namespace, pod),

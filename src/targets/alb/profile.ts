@@ -92,7 +92,7 @@ export function albProfile(group: Group): Profile {
   function violationsOf(route: DraftRoute): string[] {
     const { match, action } = route;
     const serving = servingLayers(route);
-    const closing = route.requirementParts ? layoutOf(route).flatMap((each) => each.layers) : [];
+    const closing = (route.requirementParts ?? route.deniedCidrs) ? layoutOf(route).flatMap((each) => each.layers) : [];
     const layers = [...serving.map(({ layer }) => layer), ...closing];
     const splits = new Map(layers.map((layer) => [layer.match, layer.split]));
     if (!splits.has(match)) splits.set(match, splitOf(match));
@@ -110,6 +110,7 @@ export function albProfile(group: Group): Profile {
     noun: 'ALB',
     loadBalancer: albSettingsOf(group),
     maxBalancers: albSettingsOf(group).maxBalancers,
+    ...(group.spec.dialect === 'nginx' && { dialect: 'nginx' }),
     checkSettings: () => (existing ? checkExisting(group) : checkAlbSettings(group)),
     clashesWith: (other) => [...sameLoadBalancer(group, other), ...overlappingRanges(group, other)],
     enforces: { login: 'route', sources: true, onPartsOfHosts: true },
@@ -173,6 +174,7 @@ export function albProfile(group: Group): Profile {
         ...route,
         action: UNAVAILABLE,
         allowedCidrs: undefined,
+        deniedCidrs: undefined,
         transforms: undefined,
         requirementParts: undefined,
         tags: undefined,

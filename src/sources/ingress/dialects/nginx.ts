@@ -1,6 +1,6 @@
 // Reads an Ingress as ingress-nginx does. It builds one nginx server for each host, from the Ingresses of all namespaces, so
 // some annotations act on others' routes, and a request never falls through from one server to another.
-import { annotationField } from '../../../annotations/keys.ts';
+import { annotationField, NGINX } from '../../../annotations/keys.ts';
 import type { Ingress } from '../../../kube/ingress.ts';
 import { coveringWildcard, type Host, hostRank, isValidHost } from '../../../routing/host.ts';
 import { CATCH_ALL, type Path, prefixPath } from '../../../routing/path.ts';
@@ -10,13 +10,12 @@ import type { Action } from '../../../routing/route.ts';
 import { deepened, type ForeignRoute, standardRank } from '../../foreign-routes.ts';
 import { defaultBackendRoutes, isTrue, loneDefaultBackend, type WrittenPath, writtenPaths } from './paths.ts';
 
-const PREFIX = 'nginx.ingress.kubernetes.io/';
 const HOST_WIDE_FLAGS = ['use-regex', 'from-to-www-redirect', 'ssl-passthrough'];
 const HOST_WIDE_VALUES = ['server-alias', 'server-snippet', 'app-root', 'auth-tls-secret', 'ssl-ciphers'];
 const NOT_FOUND: Action = { kind: 'respond', status: 404 };
 const { by: RANKED_BY } = standardRank({ host: '', path: CATCH_ALL });
 
-const valueOf = ({ metadata }: Ingress, name: string): string => metadata.annotations[PREFIX + name]?.trim() ?? '';
+const valueOf = ({ metadata }: Ingress, name: string): string => metadata.annotations[NGINX + name]?.trim() ?? '';
 
 /** Whether the path makes nginx read every path of its host as a regular expression that ignores case. */
 const rewrites = (ingress: Ingress, path: string): boolean => !['', path].includes(valueOf(ingress, 'rewrite-target'));
@@ -55,8 +54,8 @@ function* claimedHosts(ingress: Ingress, action: Action): Generator<ForeignRoute
   const claim = (alias: string, name: string, does: Action): ForeignRoute => {
     const { host, rank } = aliasMatch(alias);
     const match = { host, path: CATCH_ALL, conditions: [] };
-    const field = annotationField(PREFIX + name);
-    return { match, rank, field, action: does, hostWideKeys: [PREFIX + name], hidesWiderHosts: true };
+    const field = annotationField(NGINX + name);
+    return { match, rank, field, action: does, hostWideKeys: [NGINX + name], hidesWiderHosts: true };
   };
   for (const alias of new Set(
     valueOf(ingress, 'server-alias')
@@ -81,7 +80,7 @@ function* canaryRoutes(ingress: Ingress): Generator<ForeignRoute> {
   }
   // A canary's default backend joins every location of the default server.
   for (const route of defaultBackendRoutes(ingress, RANKED_BY)) {
-    yield { ...route, match: { host: '', path: CATCH_ALL, conditions: [] }, hostWideKeys: [`${PREFIX}canary`] };
+    yield { ...route, match: { host: '', path: CATCH_ALL, conditions: [] }, hostWideKeys: [`${NGINX}canary`] };
   }
 }
 
@@ -94,7 +93,7 @@ export function* nginxRoutes(ingress: Ingress): Generator<ForeignRoute> {
   const tlsOf = tlsByHost(ingress);
   function onHost(host: Host, path: Path, moreNames: string[] = []) {
     const match = { host, path, conditions: [] };
-    const keys = [...moreNames, ...names].map((name) => PREFIX + name);
+    const keys = [...moreNames, ...names].map((name) => NGINX + name);
     const traits = { hidesWiderHosts: true, ...(keys.length > 0 && { hostWideKeys: keys }) } as const;
     return { match, rank: standardRank(match), ...traits, ...tlsOf(host) };
   }

@@ -5,9 +5,10 @@ import { alike } from '../rules/live.ts';
 
 type IsEmpty = (backend: Backend) => boolean;
 
-const exposureOf = ({ auth, allowedCidrs, ports, closedPorts, httpsRedirect }: Route) => ({
+const exposureOf = ({ auth, allowedCidrs, deniedCidrs, ports, closedPorts, httpsRedirect }: Route) => ({
   auth,
   allowedCidrs,
+  deniedCidrs,
   ports,
   closedPorts,
   httpsRedirect,

@@ -130,6 +130,7 @@ export function reportToFragments(report: Report, definition: Definition, result
   }
   for (const need of plan.needs) {
     const { route, host } = need;
+    if (route.mayLackCertificate) continue;
     const denial = plan.denials.get(need);
     if (denial) {
       const { code, message } = describeDenial(need, denial, definition);
@@ -142,7 +143,8 @@ export function reportToFragments(report: Report, definition: Definition, result
     }
   }
   for (const route of definition.routes) {
-    const needsDefault = !route.match.host && !route.tlsHosts?.length && !route.certificateArns;
+    const needsDefault =
+      !route.match.host && !route.tlsHosts?.length && !route.certificateArns && !route.mayLackCertificate;
     if (needsDefault && httpsPortsOf(definition, route).some((port) => !plan.byPort.get(port)?.default)) {
       reportMissing(route, 'a rule with no host', whyHostlessRuleHasNone(definition, route));
     }

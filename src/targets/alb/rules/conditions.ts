@@ -9,6 +9,8 @@ import type { Condition, Match } from '../../../routing/match.ts';
 import { globsOf, isCatchAll, type Path } from '../../../routing/path.ts';
 import { compareText } from '../../../routing/precedence.ts';
 import { memoize } from './memoize.ts';
+import { escapeRegex, regexText } from '../../../routing/pcre-text.ts';
+import { parseLocation, withoutOpenEnd } from '../../../routing/regex-location.ts';
 
 /** A request meets the condition if it matches any one of the values. */
 export interface RuleCondition {
@@ -38,7 +40,6 @@ const ONE_LABEL = '[^.]+';
 // AWS does not say that it strips the port from the Host header before it tries a regex.
 const ANY_PORT = '(:[0-9]+)?';
 
-const escapeRegex = (text: string): string => text.replaceAll(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 const valuesOf = (texts: string[]): RuleCondition['values'] => texts.map((value) => ({ value }));
 
 const regexCondition = (field: string, body: string): RuleCondition => ({
@@ -88,14 +89,33 @@ export function hostOfRegex(pattern: string): Host | undefined {
   return `^${hostRegex(host)}$` === lowerCase ? host : undefined;
 }
 
+/** A regex for all of a request's path, without its anchors. */
+function pathRegex({ kind, value }: Path): string {
+  if (kind !== 'glob') return escapeRegex(value) + (kind === 'prefix' ? '(/.*)?' : '');
+  return value
+    .split('*')
+    .map((part) => part.split('?').map(escapeRegex).join('.'))
+    .join('.*');
+}
+
+/** AWS does not document the flag `(?i)`, so it is used only if the letters do not fit in both cases. */
+const anyCaseCondition = memoize((path: Path): RuleCondition => {
+  const parsed = parseLocation(path.regex ?? pathRegex(path));
+  // limits.ts refuses a regex that has a fault.
+  const all = parsed.fault === undefined ? parsed.items : [];
+  const items = path.regex === undefined ? all : withoutOpenEnd(all);
+  const end = items.at(-1)?.kind === 'end' ? '' : path.regex === undefined ? '$' : '.*$';
+  const inBothCases = `^${regexText(items, { inBothCases: true })}${end}`;
+  const value = inBothCases.length <= MAX_REGEX_LENGTH ? inBothCases : `(?i)^${regexText(items)}${end}`;
+  return { field: 'path-pattern', regex: true, values: [{ value }] };
+});
+
 function pathCondition(path: Path, forceRegex: boolean): RuleCondition {
+  if (path.ignoresCase) return anyCaseCondition(path);
   // Plain values have no escape for a literal * or ?.
   const isPlain = PLAIN_PATH.test(path.value) && (path.kind === 'glob' || !hasWildcard(path.value));
   if (isPlain && !forceRegex) return { field: 'path-pattern', values: valuesOf(globsOf(path)) };
-  if (path.kind === 'exact') return regexCondition('path-pattern', escapeRegex(path.value));
-  if (path.kind === 'prefix') return regexCondition('path-pattern', `${escapeRegex(path.value)}(/.*)?`);
-  const parts = path.value.split('*').map((part) => part.split('?').map(escapeRegex).join('.'));
-  return regexCondition('path-pattern', parts.join('.*'));
+  return regexCondition('path-pattern', pathRegex(path));
 }
 
 function hostAndPathConditions({ host, path, conditions }: Match, pathAsRegex: boolean): RuleCondition[] {
@@ -111,7 +131,8 @@ function hostAndPathConditions({ host, path, conditions }: Match, pathAsRegex: b
 export function extraCondition(condition: Condition): RuleCondition {
   if (condition.kind === 'query') return { field: 'query-string', values: condition.values };
   const values = valuesOf(condition.values);
-  if (condition.kind === 'header') return { field: 'http-header', header: condition.name, values };
+  if (condition.kind === 'header')
+    return { field: 'http-header', header: condition.name, ...(condition.isRegex && { regex: true }), values };
   return { field: condition.kind === 'method' ? 'http-request-method' : 'source-ip', values };
 }
 

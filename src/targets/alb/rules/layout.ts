@@ -1,7 +1,8 @@
 // Decides which rules a route takes on each listener.
 //
 // A route is one or two layers of rules. Most routes have a single layer, which serves them. A route with an allow-list
-// has a layer that serves the allowed clients, and behind it one that answers 403 to the rest. A route that is wider than
+// has a layer that serves the allowed clients, and behind it one that answers 403 to the rest. A deny-list is a layer ahead of
+// them. A route that is wider than
 // one of the group's requirements has further layers ahead of those, for the parts that it closes. Admission counts rules
 // from the same layers that the compiler builds, so the two always agree.
 import ipaddr from 'ipaddr.js';
@@ -25,6 +26,8 @@ export interface Layer {
   duplicated?: Split;
   /** For a layer that has just one of the route's `requirementParts`, the index of that part. */
   part?: number;
+  /** Set for the layer that answers 403 to the clients on the route's deny-list. */
+  isDenyList?: true;
 }
 
 const layerOf = (role: Layer['role'], match: Match): Layer => ({ role, match, split: splitOf(match) });
@@ -104,13 +107,18 @@ function allowListLayers(group: Group, match: Match, allowedCidrs: string[]): La
   return [serve, { ...deny, duplicated }];
 }
 
-function servingLayers(group: Group, { match, allowedCidrs, requirementParts = [] }: DraftRoute): Layer[] {
+function servingLayers(group: Group, { match, allowedCidrs, deniedCidrs, requirementParts = [] }: DraftRoute): Layer[] {
+  const denied = deniedCidrs && {
+    ...match,
+    conditions: [...match.conditions, { kind: 'source-ip' as const, values: deniedCidrs }],
+  };
+  const denyList = denied ? [{ ...layerOf('deny', denied), isDenyList: true as const }] : [];
   const open = (each: Match) => (allowedCidrs ? allowListLayers(group, each, allowedCidrs) : [layerOf('serve', each)]);
   const ofParts = requirementParts.flatMap(({ host, path, isClosed }, part) => {
     const ofPart = { host, path, conditions: match.conditions };
     return (isClosed ? [layerOf('deny', ofPart)] : open(ofPart)).map((layer) => ({ ...layer, part }));
   });
-  return [...ofParts, ...open(match)];
+  return [...denyList, ...ofParts, ...open(match)];
 }
 
 /** Returns the role that the route has on a listener, or undefined if it takes no rule there. */

@@ -14,6 +14,7 @@ import {
 } from './conditions.ts';
 import { areCidrs } from './layout.ts';
 import { memoize } from './memoize.ts';
+import { parseLocation } from '../../../routing/regex-location.ts';
 
 export const MAX_TARGET_GROUPS_PER_ALB = 100;
 export const MAX_TARGET_GROUPS_PER_RULE = 5;
@@ -61,6 +62,8 @@ const extraConditionViolations = memoize((condition: Condition) => conditionViol
 
 /** `split` is the result of `splitOf(match)`. */
 export function matchViolations(match: Match, split: Split | undefined): string[] {
+  const fault = match.path.regex === undefined ? undefined : parseLocation(match.path.regex).fault;
+  if (fault) return [`its regular expression ${fault}`];
   if (!split) {
     return [
       `an ALB rule holds ${MAX_VALUES_PER_RULE} conditions (host and path included) and ${MAX_WILDCARDS_PER_RULE} wildcards, each condition needs a value, and a route may take ${MAX_RULES_PER_ROUTE} rules. Use fewer conditions or values`,
