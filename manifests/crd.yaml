@@ -72,7 +72,7 @@ spec:
                   maxLength: 253
                   pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                 shadowClass:
-                  description: Also serves this class's Ingresses that name the group in an annotation, and never writes to them.
+                  description: Also serves this class's Ingresses that name the group in an annotation, and never writes to them. With the dialect nginx, a default group serves them all.
                   type: string
                   maxLength: 253
                   pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
@@ -88,7 +88,7 @@ spec:
                     minLength: 1
                     maxLength: 253
                 dialect:
-                  description: "With admissionOnly: whose rules say what a path means and which route wins. alb is the AWS Load Balancer Controller's. Absent: generic."
+                  description: Whose rules say what a path and an annotation mean, and which route wins. alb is the AWS Load Balancer Controller's. With admissionOnly, absent is generic. An ALB group takes alb, which is the default, or nginx.
                   type: string
                   enum:
                     - generic
@@ -280,7 +280,7 @@ spec:
                   minimum: 0
                   maximum: 3600
                 drainSeconds:
-                  description: 'How long this group still serves a fragment that has moved to another, once that one serves it. Absent: 4200.'
+                  description: 'How long this group still serves a fragment that has moved to another, once that one serves it. With several ALBs, also how long one serves a host that has left it, and stays when empty. Absent: 4200.'
                   type: integer
                   minimum: 0
                   maximum: 604800
@@ -502,6 +502,9 @@ spec:
                           - AMAZON_ISSUED
                           - IMPORTED
                           - PRIVATE
+                    importCertificates:
+                      description: Import the Secrets of fragments' spec.tls into ACM, and renew and delete them there. Needs rights to both.
+                      type: boolean
                     sslPolicy:
                       description: The TLS policy of the HTTPS listeners.
                       type: string
@@ -837,6 +840,8 @@ spec:
                   message: 'set exactly one of alb, ingress and admissionOnly (alb: {} takes the defaults)'
                 - rule: has(self.alb) == has(oldSelf.alb) && has(self.ingress) == has(oldSelf.ingress) && has(self.admissionOnly) == has(oldSelf.admissionOnly)
                   message: 'alb, ingress and admissionOnly cannot change places, because that would replace the load balancer: create another group'
+                - rule: "!has(self.dialect) || self.dialect != 'nginx' || !has(self.alb) || !has(self.alb.shared)"
+                  message: dialect cannot be nginx with alb.shared
                 - rule: '!has(self.ingress) || self.ingress.className != self.ingressClassName'
                   message: ingress.className must be the other controller's class, not Braid's
                 - rule: "!has(self.ingress) || !has(self.ingress.annotations) || !('kubernetes.io/ingress.class' in self.ingress.annotations) || self.ingress.annotations['kubernetes.io/ingress.class'] == self.ingress.className"
@@ -853,8 +858,8 @@ spec:
                   message: evictedNamespaces cannot be set with admissionOnly, because Braid serves nothing there
                 - rule: '!has(self.admissionOnly) || !has(self.admissionOnly.ingressClassNames) || !(self.ingressClassName in self.admissionOnly.ingressClassNames)'
                   message: admissionOnly.ingressClassNames must be other controllers' classes; ingressClassName only picks the install of Braid
-                - rule: '!has(self.dialect) || has(self.admissionOnly)'
-                  message: dialect needs admissionOnly
+                - rule: "!has(self.dialect) || has(self.admissionOnly) || (has(self.alb) && self.dialect in ['alb', 'nginx'])"
+                  message: dialect needs admissionOnly, or is alb or nginx in a group with alb
                 - rule: '!has(self.shadowClass) || self.shadowClass != self.ingressClassName'
                   message: shadowClass must be the other controller's class, not the group's own
                 - rule: has(self.ingressClassName) == has(oldSelf.ingressClassName) && (!has(self.ingressClassName) || self.ingressClassName == oldSelf.ingressClassName)
@@ -1102,6 +1107,9 @@ spec:
                     - scheme
                     - ipAddressType
                     - listeners
+                importedCertificates:
+                  description: How many certificates the group has imported into ACM from Secrets.
+                  type: integer
                 addedCertificates:
                   description: "With spec.alb.existing: the certificates that are not the owner's. Braid removes no others."
                   type: array

@@ -1,4 +1,4 @@
-# Lets Braid read the Secrets that fragments name (TLS for a merged Ingress, OIDC for an ALB), and copy them to the
+# Lets Braid read the Secrets that fragments name (TLS, and OIDC for an ALB), and copy them to the
 # namespace of a merged Ingress. Braid watches each by its name, but RBAC cannot say that: this grants every Secret.
 # The webhook only reads: it compares the certificates when two namespaces bring a TLS Secret for one host.
 # To grant less, leave out the ClusterRoleBindings, and bind each role with a RoleBinding in just the namespaces that need it.

@@ -117,6 +117,7 @@ export function appliedStatus(group: Group, counts: GroupStatus, outcome: Outcom
     balancers,
     existing: outcome.existing === undefined ? group.status?.existing : (outcome.existing ?? undefined),
     addedCertificates: outcome.addedCertificates ?? group.status?.addedCertificates,
+    importedCertificates: (outcome.importedCertificates ?? group.status?.importedCertificates) || undefined,
     shared: outcome.shared,
     controllerWarnings: outcome.controllerWarnings,
     observedGeneration,

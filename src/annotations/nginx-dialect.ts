@@ -56,7 +56,7 @@ export function numberOf(reader: AnnotationReader, name: string): number | undef
 }
 
 /** nginx also takes a bare address, and a list over several lines. */
-const asCidrs = (text: string): string =>
+export const asCidrs = (text: string): string =>
   text
     .split(',')
     .map((item) => item.trim())

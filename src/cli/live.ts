@@ -36,7 +36,12 @@ export interface ClusterSession {
   /** Gives one object, undefined if there is none, or `forbidden` if the user may not read it. */
   get(resource: Resource, ref: Ref): Promise<unknown>;
   /** Lists a kind in one namespace, or else in all. Returns undefined if the user may not list it, or the cluster has no such kind. */
-  list<T>(resource: Resource, schema: z.ZodType<T>, namespace?: string): Promise<T[] | undefined>;
+  list<T>(
+    resource: Resource,
+    schema: z.ZodType<T>,
+    namespace?: string,
+    labelSelector?: string,
+  ): Promise<T[] | undefined>;
 }
 
 /** Connects to the cluster, runs `work`, and closes the connection. */
@@ -59,10 +64,11 @@ export async function inCluster<T>(
     resource: Resource,
     schema: z.ZodType<Item>,
     namespace?: string,
+    labelSelector?: string,
   ): Promise<Item[] | undefined> {
     const all: Item[] = [];
     try {
-      for await (const { items } of client.list(resource, { namespace }))
+      for await (const { items } of client.list(resource, { namespace, labelSelector }))
         all.push(...items.map((item) => schema.parse(item)));
     } catch (error) {
       if (hasStatus(error, 403, 404)) return undefined;

@@ -122,6 +122,10 @@ export const groupStatus = z.object({
     })
     .optional()
     .describe('With spec.alb.existing: the ALB as it was read. Fragments are judged by this.'),
+  importedCertificates: z
+    .int()
+    .optional()
+    .describe('How many certificates the group has imported into ACM from Secrets.'),
   addedCertificates: z
     .array(
       z.object({

@@ -138,7 +138,7 @@ class Parser {
     if (first.isNegated) throw new RegexFault('has a negated class inside brackets, which an ALB may lack');
     if (!this.#take(/^-(?=[^\]])/)) return first.characters;
     const last = this.#character();
-    const [from = '', to = ''] = [first.characters.join(''), last.characters.join('')];
+    const [from, to] = [first.characters.join(''), last.characters.join('')];
     if (from.length > 1 || to.length > 1 || last.isNegated || from > to) throw new RegexFault('has a malformed range');
     return range(from, to);
   }

@@ -32,6 +32,7 @@ export async function startAws({ motoServer, port = 0, saved, ...given } = {}) {
   const answer = createServices(moto.endpoint);
   const scopes = new Map();
   const calls = [];
+  const unanswered = new Set();
   const failures = [];
 
   function scope({ account = ACCOUNT, region = REGION } = {}) {
@@ -70,6 +71,7 @@ export async function startAws({ motoServer, port = 0, saved, ...given } = {}) {
     const call = { ...parsed, account, write, error: undefined };
     const fault = faults.strike(call);
     calls.push(call);
+    unanswered.add(call);
     let response;
     try {
       check(call.service && call.operation, 'The request is not a signed API call', 'MissingAuthenticationToken');
@@ -81,6 +83,8 @@ export async function startAws({ motoServer, port = 0, saved, ...given } = {}) {
       if (!(error instanceof AwsError)) throw error;
       call.error = error.code;
       response = errorResponse({ service: call.service, json }, error);
+    } finally {
+      unanswered.delete(call);
     }
     if (write && !call.error) await settings.afterWrite?.(call);
     return fault?.drop ? undefined : response;
@@ -137,6 +141,7 @@ export async function startAws({ motoServer, port = 0, saved, ...given } = {}) {
   return {
     endpoint,
     motoEndpoint: moto.endpoint,
+    isIdle: () => unanswered.size === 0,
     clientConfig: { endpoint, region: REGION, credentials },
     env: {
       AWS_ENDPOINT_URL: endpoint,

@@ -73,6 +73,14 @@ async function ec2Requests({ operation, input, region, account }, { neighbours }
   return requests;
 }
 
+async function acmRequests({ operation, input }, { neighbours }) {
+  const resource = input.CertificateArn ?? 'certificate/*';
+  const tags = input.CertificateArn ? await neighbours.certificateTags(input.CertificateArn) : [];
+  const keys = { ...prefixed('RequestTag', input.Tags), ...prefixed('ResourceTag', tags) };
+  const actions = new Set([operation, ...(input.Tags ? ['AddTagsToCertificate'] : [])]);
+  return [...actions].map((action) => ({ action: `acm:${action}`, resource, keys }));
+}
+
 /** What ELB reads in EC2 with the caller's rights. */
 const IMPLIED = { CreateLoadBalancer: ['ec2:DescribeAddresses'], RegisterTargets: ['ec2:DescribeInstances'] };
 
@@ -81,6 +89,7 @@ async function requestsOf(call, context) {
   const implied = (IMPLIED[call.operation] ?? []).map((action) => ({ action, resource: '*', keys: {} }));
   if (call.write && call.service === 'elbv2') return [...elbRequests(call, context), ...implied];
   if (call.write && call.service === 'ec2') return ec2Requests(call, context);
+  if (call.write && call.service === 'acm') return acmRequests(call, context);
   const prefix = call.service === 'elbv2' ? 'elasticloadbalancing' : call.service;
   return [{ action: `${prefix}:${call.operation}`, resource: '*', keys: {} }];
 }

@@ -30,6 +30,17 @@ export function createNeighbours(endpoint, account, region) {
     return ids;
   }
 
+  async function askAcm(operation, input) {
+    const headers = {
+      authorization: `AWS4-HMAC-SHA256 Credential=front/20000101/${region}/acm/aws4_request, Signature=0`,
+      'content-type': 'application/x-amz-json-1.1',
+      'x-amz-target': `CertificateManager.${operation}`,
+      'x-moto-account-id': account,
+    };
+    const response = await fetch(endpoint, { method: 'POST', headers, body: JSON.stringify(input) });
+    return JSON.parse((await response.text()) || '{}');
+  }
+
   return {
     subnets: async () => (await ec2.send(new DescribeSubnetsCommand({}))).Subnets,
     securityGroups: async () => (await ec2.send(new DescribeSecurityGroupsCommand({}))).SecurityGroups,
@@ -63,16 +74,9 @@ export function createNeighbours(endpoint, account, region) {
       return (await this.certificate(CertificateArn))?.Status;
     },
 
-    async certificate(CertificateArn) {
-      const headers = {
-        authorization: `AWS4-HMAC-SHA256 Credential=front/20000101/${region}/acm/aws4_request, Signature=0`,
-        'content-type': 'application/x-amz-json-1.1',
-        'x-amz-target': 'CertificateManager.DescribeCertificate',
-        'x-moto-account-id': account,
-      };
-      const response = await fetch(endpoint, { method: 'POST', headers, body: JSON.stringify({ CertificateArn }) });
-      return (await response.json()).Certificate;
-    },
+    certificate: async (CertificateArn) => (await askAcm('DescribeCertificate', { CertificateArn })).Certificate,
+    tagCertificate: (CertificateArn, Tags) => askAcm('AddTagsToCertificate', { CertificateArn, Tags }),
+    certificateTags: async (CertificateArn) => (await askAcm('ListTagsForCertificate', { CertificateArn })).Tags,
 
     async seedVpc() {
       const TagSpecifications = tagged('vpc', 'Name', 'cluster');

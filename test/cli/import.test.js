@@ -64,7 +64,18 @@ t.test("LBC's defaults are kept, and neither the ALB's name nor a made-up ARN is
   const { specs, of } = await imported(
     member('a/web', 'a.example.com/', { 'load-balancer-name': 'live', 'wafv2-acl-name': 'acl' }),
   );
-  t.strictSame(specs, { shop: { shadowClass: 'alb', sharing: 'Host', alb: { targetType: 'instance' } } });
+  const namespaceSelector = {
+    matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'In', values: ['a'] }],
+  };
+  t.strictSame(specs, {
+    shop: {
+      shadowClass: 'alb',
+      namespaceSelector,
+      hosts: ['a.example.com'],
+      sharing: 'Host',
+      alb: { targetType: 'instance' },
+    },
+  });
   t.match(
     of('setting')
       .map(({ field }) => field)
@@ -72,6 +83,101 @@ t.test("LBC's defaults are kept, and neither the ALB's name nor a made-up ARN is
     /spec.alb.name,spec.alb.wafAclArn/,
   );
   t.match(of('refused'), [{ ingress: 'a/web', code: 'SettingConflict' }]);
+});
+
+t.test("one member's tags are not the group's", async (t) => {
+  const { specs } = await imported(
+    member('a/web', 'a.example.com/', { tags: 'team=a,env=prod' }),
+    member('b/web', 'b.example.com/', { tags: 'env=prod' }),
+  );
+  t.strictSame(specs.shop.alb.tags, { env: 'prod' });
+});
+
+const nginxKeys = prefixed('nginx.ingress.kubernetes.io/');
+const ofNginx = (key, url, keys = {}, spec = {}) => {
+  const object = ingress(key, url, nginxKeys(keys), 'nginx');
+  return { ...object, spec: { ...object.spec, ...spec } };
+};
+const ofController = (kind, rest, annotations) => ({
+  apiVersion: 'v1',
+  kind,
+  metadata: {
+    namespace: 'edge',
+    name: 'controller',
+    labels: { 'app.kubernetes.io/name': 'ingress-nginx' },
+    annotations,
+  },
+  ...rest,
+});
+const outcomes = ({ of }) => Object.fromEntries(of('ingress').map((note) => [note.ingress, note.outcome]));
+const TLS = { tls: [{ hosts: ['a.example.com'], secretName: 'tls' }] };
+
+t.test('ingress-nginx: each Ingress is the same, differs or cannot move', async (t) => {
+  const result = await imported(
+    ofController('ConfigMap', {
+      data: { 'proxy-read-timeout': 120, 'hsts-max-age': '600', 'whitelist-source-range': '10.0.0.0/8,192.0.2.1' },
+    }),
+    ofController('Service', { spec: { type: 'LoadBalancer', loadBalancerSourceRanges: ['10.1.0.0/16'] } }),
+    ofNginx('a/web', 'a.example.com/', { 'server-alias': 'www.example.com' }, TLS),
+    ofNginx('b/guest', 'a.example.com/guest'),
+    ofNginx('c/tuned', 'c.example.com/', { 'proxy-body-size': '8m' }),
+    ofNginx('d/login', 'd.example.com/', { 'auth-url': 'https://sso.example.com' }),
+    ofNginx('e/wider', 'e.example.com/', { 'whitelist-source-range': '198.51.100.0/24,10.1.0.0/16' }),
+  );
+  t.strictSame(outcomes(result), {
+    'a/web': 'same',
+    'b/guest': 'differs',
+    'c/tuned': 'differs',
+    'd/login': 'cannot move',
+    'e/wider': 'differs',
+  });
+  t.match(result.of('warning'), [{ ingress: 'b/guest', message: /served on plain HTTP too/ }]);
+  t.match(result.specs.nginx, {
+    dialect: 'nginx',
+    shadowClass: 'nginx',
+    default: true,
+    hosts: ['a.example.com', 'c.example.com', 'd.example.com', 'e.example.com', 'www.example.com'],
+    alb: {
+      scheme: 'internet-facing',
+      importCertificates: true,
+      maxBalancers: undefined,
+      attributes: { 'idle_timeout.timeout_seconds': '120' },
+      listeners: [
+        { port: 80 },
+        {
+          attributes: {
+            'routing.http.response.strict_transport_security.header_value': 'max-age=600; includeSubDomains',
+          },
+        },
+      ],
+    },
+  });
+  t.strictSame(result.specs.nginx.alb.inboundCidrs, ['10.1.0.0/16']);
+});
+
+t.test("ingress-nginx: a guard in the controller's ConfigMap keeps the class from being shadowed", async (t) => {
+  const members = [
+    ofNginx('a/web', 'a.example.com/'),
+    ofNginx('b/open', 'b.example.com/', { 'enable-global-auth': 'false' }),
+  ];
+  const guarded = await imported(
+    ofController('ConfigMap', { data: { 'global-auth-url': 'https://sso.example.com' } }),
+    ...members,
+  );
+  t.strictSame(
+    [guarded.specs.nginx.default, outcomes(guarded)],
+    [undefined, { 'a/web': 'cannot move', 'b/open': 'differs' }],
+  );
+  const unknown = await imported(...members);
+  t.match(unknown.of('action'), [{ message: /ConfigMap was not found/ }]);
+  t.equal(unknown.specs.nginx.alb.scheme, undefined, 'the ALB is internal');
+  const file = fileOf([configMap('edge', { 'block-cidrs': '192.0.2.0/24' }), ...members]);
+  t.match(await braid(['import', file, '--nginx-config', 'edge/lb']), {
+    stdout: /a\/web: cannot move, because of block-cidrs/,
+  });
+  t.match(await braid(['import', file, '--nginx-config', 'edge/other']), {
+    stderr: /"edge\/other", which was not found/,
+  });
 });
 
 t.test("one member's redirect and allow-list hold for the group", async (t) => {
@@ -107,7 +213,11 @@ t.test('the strictest sharing that admits the routes is chosen', async (t) => {
     ['x.example.com/cart', 'Subtree'],
     ['x.example.com/api/v2', 'Subtree', reserved('/api/v2', 'b')],
     ['x.example.com/', 'Subtree', reserved('/api', 'a')],
-    ['*.example.com/api', 'Subtree', reserved('/api', 'a')],
+    [
+      '*.example.com/api',
+      'Subtree',
+      [{ host: '*.example.com', path: '/', namespaces: ['a', 'b'] }, ...reserved('/api', 'a')],
+    ],
   ]) {
     const { specs, of } = await imported(member('a/web', 'x.example.com/api'), member('b/web', url));
     t.strictSame([specs.shop.sharing ?? 'Subtree', specs.shop.reservations], [sharing, reservations], url);

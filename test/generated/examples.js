@@ -149,6 +149,11 @@ export const EXAMPLES = {
     applied: ['auth/login', 'auth.example.com/login', { defaultBackend: backend() }],
     followed: [{ applied: login(['auth.example.com/login', 'auth.example.com/']) }],
   },
+  Approximated: {
+    todo: 'Check that the difference does no harm. [The dialect nginx](nginx.md#what-differs) has the others.',
+    group: { dialect: 'nginx' },
+    ...annotated('nginx.ingress.kubernetes.io/affinity', 'cookie'),
+  },
   UnknownAnnotation: { todo: 'Correct the key, or remove it.', ...annotated(`${LBC}health-check-path`, '/ready') },
   IgnoredAnnotation: {
     todo: 'Check that you can do without it, and remove it.',

@@ -19,7 +19,7 @@ t.test('a Braid that has served and refused has every metric that is named', asy
   const fragment = (team, host = team) =>
     ingress(`${team}/private-${host}`, [`private-${host}.example.com/`], { group: 'public' });
   await rig.apply([
-    group('public', { quota: { rulesPerNamespace: 4, overrides: { g: 2 } } }),
+    group('public', { alb: { maxBalancers: 2 }, quota: { rulesPerNamespace: 4, overrides: { g: 2 } } }),
     teams.map((team) => namespace(team)),
     service('a/web', ['10.0.1.1']),
   ]);

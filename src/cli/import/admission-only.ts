@@ -1,48 +1,16 @@
 // `braid import --admission-only`: writes a group under `enforcement: Warn` for each load balancer that several objects can
 // share, with a note on each conflict that it has today.
 import type { Cluster } from '../../core/cluster.ts';
-import type { Fragment } from '../../core/fragment.ts';
 import { merge } from '../../core/merge/merge.ts';
-import { Multimap } from '../../core/multimap.ts';
 import type { Group } from '../../group/group.ts';
 import { API_GROUP, API_VERSION } from '../../group/keys.ts';
 import { pluralize } from '../../group/problems.ts';
-import { coveringPatterns, isValidHost } from '../../routing/host.ts';
-import { asWritten } from '../../sources/foreign-routes.ts';
 import { classOf } from '../../sources/ingress/membership.ts';
 import { profileOf } from '../../registry.ts';
 import { inferGroups, type InferenceInput, isBraidsOutput } from '../inferred-groups.ts';
 import { type ClusterObjects, clusterOf } from '../live.ts';
 import type { Note } from './draft.ts';
-
-/** An IngressGroup's lists hold this many. */
-const MAX_LISTED = 1000;
-
-const sorted = (items: string[]): string[] => [...new Set(items)].toSorted();
-
-/** The policy that admits the namespaces and hosts of these fragments, and no others. */
-function policyFor(fragments: Fragment[]): object {
-  const namespaces = sorted(fragments.map(({ ref }) => ref.namespace));
-  const routes = fragments.flatMap((fragment) => fragment.routes);
-  const hosts = sorted(routes.map(({ match }) => match.host).filter((host) => isValidHost(asWritten(host))));
-  // Once a group lists hosts, a wildcard or a rule with no host needs a reservation. That of a wildcard governs the hosts
-  // under it too, so it lists their namespaces.
-  const users = new Multimap<string>();
-  const wide = new Set(['', ...hosts.filter((host) => host.startsWith('*'))]);
-  for (const { match, namespace } of routes) {
-    for (const host of match.host === '' ? [''] : coveringPatterns(match.host))
-      if (wide.has(host)) users.add(host, namespace);
-  }
-  const reservations = [...wide]
-    .filter((host) => users.get(host).length > 0)
-    .map((host) => ({ ...(host ? { host } : { hostless: true }), namespaces: sorted(users.get(host)) }));
-  const selector = { matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator: 'In', values: namespaces }] };
-  const fits = hosts.length <= MAX_LISTED && reservations.every((each) => each.namespaces.length <= 256);
-  return {
-    ...(namespaces.length > 0 && namespaces.length <= MAX_LISTED && { namespaceSelector: selector }),
-    ...(hosts.length > 0 && fits && { hosts, ...(reservations.length > 0 && { reservations }) }),
-  };
-}
+import { hostsUsedBy, policyAdmitting } from './seen.ts';
 
 function proposalFor(cluster: Cluster, group: Group) {
   const { name } = group.metadata;
@@ -68,7 +36,13 @@ function proposalFor(cluster: Cluster, group: Group) {
       apiVersion: `${API_GROUP}/${API_VERSION}`,
       kind: 'IngressGroup',
       metadata,
-      spec: { ...spec, ...policyFor(fragments) },
+      spec: {
+        ...spec,
+        ...policyAdmitting(
+          fragments.map(({ ref }) => ref.namespace),
+          fragments.flatMap(hostsUsedBy),
+        ),
+      },
     },
   };
 }

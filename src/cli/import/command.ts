@@ -15,13 +15,19 @@ interface Options extends KubeOptions {
   admissionOnly?: boolean;
   filename?: string[];
   namespace: string;
+  nginxConfig?: string;
   output: 'yaml' | 'json';
 }
 
 /** `printLines` escapes line breaks, so a tenant's text cannot leave its comment. */
-const comment = ({ kind, ingress, field, code, message }: Note): Line => ({
+const comment = ({ kind, ingress, field, code, message, outcome }: Note): Line => ({
   text: `# ${[kind, ingress, field, code, message].filter(Boolean).join(': ')}`,
-  style: kind === 'refused' ? 'red' : ['source', 'sharing'].includes(kind) ? 'dim' : 'yellow',
+  style:
+    kind === 'refused' || outcome === 'cannot move'
+      ? 'red'
+      : ['source', 'sharing'].includes(kind) || outcome === 'same'
+        ? 'dim'
+        : 'yellow',
 });
 
 /** `printLines` also escapes invisible characters, which YAML reads back only between double quotes. */
@@ -45,7 +51,9 @@ async function servedGroups(paths: string[], options: Options): Promise<Proposal
     import('./proposal.ts'),
   ]);
   return propose(
-    await (paths.length > 0 ? inventoryOfFiles(paths, options.namespace) : inCluster(options, inventoryOfCluster)),
+    await (paths.length > 0
+      ? inventoryOfFiles(paths, options.namespace, options.nginxConfig)
+      : inCluster(options, (session) => inventoryOfCluster(session, options.nginxConfig))),
   );
 }
 
@@ -71,11 +79,12 @@ export const importCommand = (): Command =>
   withKubeOptions(new Command('import'))
     .summary("write IngressGroups for another controller's Ingresses")
     .description(
-      "Write IngressGroups for the Ingresses of the AWS Load Balancer Controller, ingress-merge, zalando's controller and GKE, and list what will behave differently. Changes nothing.",
+      "Write IngressGroups for the Ingresses of ingress-nginx, the AWS Load Balancer Controller, ingress-merge, zalando's controller and GKE, and say for each whether it is served the same, differs or cannot move. Changes nothing.",
     )
     .argument('[path...]', `${PATHS}; default: the cluster`)
     .option('-f, --filename <path...>', 'the same as path')
     .option('--admission-only', 'write groups that only judge, for every ingress class and Gateway')
+    .option('--nginx-config <namespace/name>', "ingress-nginx's ConfigMap; default: found by its label")
     .addOption(namespaceOption())
     .addOption(outputOption(['yaml', 'json']))
     .addHelpText(

@@ -1,4 +1,4 @@
-// A draft is a group as one of the importers (lbc.ts, ingress-merge.ts, gke.ts, zalando.ts) proposes it. proposal.ts
+// A draft is a group as one of the importers (lbc.ts, nginx.ts, ingress-merge.ts, gke.ts, zalando.ts) proposes it. proposal.ts
 // validates the drafts, and turns them into IngressGroups.
 import type { Ingress } from '../../kube/ingress.ts';
 import { compareText } from '../../routing/precedence.ts';
@@ -7,7 +7,7 @@ import { albSettings } from '../../targets/alb/settings.ts';
 
 /** Something that the user should know about an imported group. It is printed as a YAML comment. */
 export interface Note {
-  kind: 'source' | 'setting' | 'action' | 'sharing' | 'refused' | 'warning' | 'request' | 'skipped';
+  kind: 'source' | 'setting' | 'action' | 'sharing' | 'refused' | 'warning' | 'request' | 'skipped' | 'ingress';
   message: string;
   group?: string;
   /** The Ingress's `namespace/name`. */
@@ -15,6 +15,8 @@ export interface Note {
   code?: string;
   field?: string;
   sharing?: string;
+  /** In a note of the kind `ingress`, of which each Ingress has one. */
+  outcome?: 'same' | 'differs' | 'cannot move';
   url?: string;
   /** Where the request for `url` went, and where it will go. Each is null if no route matches. */
   before?: Destination | null;
@@ -44,6 +46,9 @@ export interface Draft {
   order?: OldOrder;
   /** The ports that the old controller served a member on. */
   portsOf?: (member: Ingress) => number[];
+  /** True if the group shadows its members without being named by them. */
+  takesWholeClass?: boolean;
+  /** A note of the kind `refused` or `warning` that names an Ingress counts toward its outcome. */
   notes: Note[];
 }
 

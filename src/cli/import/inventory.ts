@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { MERGE } from '../../annotations/keys.ts';
 import { quote } from '../../group/problems.ts';
 import { type Ingress, ingressSchema } from '../../kube/ingress.ts';
-import { metadataSchema, type Namespace, namespaceSchema, type Service } from '../../kube/objects.ts';
+import { type Namespace, namespaceSchema, type Service } from '../../kube/objects.ts';
 import { CONFIG_MAPS, GROUPS, INGRESSES, NAMESPACES, SERVICES } from '../../kube/resources.ts';
 import { keyOf } from '../../routing/route.ts';
 import { cachedServiceSchema } from '../../sources/ingress/cached.ts';
@@ -14,11 +14,21 @@ import { parseWith } from '../input/fields.ts';
 import { readManifests } from '../input/manifests.ts';
 import type { Manifest } from '../input/objects.ts';
 import type { ClusterSession } from '../live.ts';
+import {
+  isOfNginx,
+  labelledMetadata,
+  NGINX_LABEL,
+  nginxConfigSchema,
+  type NginxObjects,
+  nginxServiceSchema,
+} from './nginx-install.ts';
 
 const CLASSES = { apiVersion: 'networking.k8s.io/v1', kind: 'IngressClass', plural: 'ingressclasses' };
 const PARAMS = { apiVersion: 'elbv2.k8s.aws/v1beta1', kind: 'IngressClassParams', plural: 'ingressclassparams' };
 
-const metadata = metadataSchema;
+const OBJECT_KEY = /^([-a-z0-9]+)\/([a-z0-9][-a-z0-9.]*)$/;
+
+const metadata = labelledMetadata;
 const text = z.string().nullish();
 const texts = z.array(z.string()).nullish();
 const pairs = z
@@ -71,26 +81,47 @@ export interface Inventory {
   params: z.output<typeof paramsSchema>[];
   /** The ConfigMaps that some Ingress names, by `namespace/name`. */
   configMaps: Map<string, ConfigMap>;
+  nginx: NginxObjects;
 }
+
+export const ingressClassOf = ({ classes }: Inventory, ingress: Ingress) =>
+  classes.find((each) => each.metadata.name === classOf(ingress));
 
 export function configKeyOf({ metadata: { namespace, annotations } }: Ingress): string | undefined {
   const name = annotations[`${MERGE}config`];
   return name ? keyOf({ namespace, name }) : undefined;
 }
 
-export async function inventoryOfFiles(paths: string[], namespace: string): Promise<Inventory> {
+const noConfigMap = (key: string): InputError =>
+  new InputError(
+    `--nginx-config names ConfigMap ${quote(key)}, which was not found or may not be read. Give NAMESPACE/NAME`,
+  );
+
+/** `nginxConfig` is the `namespace/name` of ingress-nginx's ConfigMap. By default it is found by its label or its name. */
+export async function inventoryOfFiles(paths: string[], namespace: string, nginxConfig?: string): Promise<Inventory> {
   const classes: Inventory['classes'] = [];
   const params: Inventory['params'] = [];
+  const nginx: NginxObjects = { configs: [], services: [] };
   const unread = new Map<string, Manifest>();
   function visit(manifest: Manifest): void {
     const { kind, apiVersion, metadata: meta } = manifest.value;
     if (kind === CLASSES.kind) classes.push(parseWith(classSchema, manifest, kind));
     if (kind === PARAMS.kind && apiVersion.startsWith('elbv2.k8s.aws/'))
       params.push(parseWith(paramsSchema, manifest, kind));
-    const own = kind === CONFIG_MAPS.kind && isMapping(meta) ? metadata.safeParse(meta).data : undefined;
-    if (own) unread.set(keyOf({ namespace: own.namespace || namespace, name: own.name }), manifest);
+    const own =
+      (kind === CONFIG_MAPS.kind || kind === SERVICES.kind) && isMapping(meta)
+        ? metadata.safeParse(meta).data
+        : undefined;
+    if (own && kind === SERVICES.kind && isOfNginx(own))
+      nginx.services.push(parseWith(nginxServiceSchema, manifest, kind));
+    if (!own || kind === SERVICES.kind) return;
+    const key = keyOf({ namespace: own.namespace || namespace, name: own.name });
+    unread.set(key, manifest);
+    if (nginxConfig ? key === nginxConfig : isOfNginx(own))
+      nginx.configs.push(parseWith(nginxConfigSchema, manifest, `ConfigMap ${quote(key)}`));
   }
   const found = await readManifests(paths, namespace, { visit });
+  if (nginxConfig && nginx.configs.length === 0) throw noConfigMap(nginxConfig);
   const latest = new Map(found.ingresses.map(({ ingress }) => [keyOf(ingress.metadata), ingress]));
   const ingresses = Array.from(latest.values(), (ingress) =>
     classOf(ingress) ? ingress : { ...ingress, spec: { ...ingress.spec, ingressClassName: found.defaultClass } },
@@ -102,11 +133,31 @@ export async function inventoryOfFiles(paths: string[], namespace: string): Prom
       .map(([key, manifest]) => [key, parseWith(configMapSchema, manifest, `ConfigMap ${quote(key)}`)]),
   );
   const groups = found.groups.map((group) => group.metadata.name);
-  return { ingresses, namespaces: found.namespaces, services: found.services, groups, classes, params, configMaps };
+  return {
+    ingresses,
+    namespaces: found.namespaces,
+    services: found.services,
+    groups,
+    classes,
+    params,
+    configMaps,
+    nginx,
+  };
 }
 
-/** Braid need not be installed. It reads no Secret, and no ConfigMap but those that an Ingress names. */
-export async function inventoryOfCluster(session: ClusterSession): Promise<Inventory> {
+async function nginxInCluster(session: ClusterSession, nginxConfig?: string): Promise<NginxObjects> {
+  const selector = NGINX_LABEL.join('=');
+  const services = (await session.list(SERVICES, nginxServiceSchema, undefined, selector)) ?? [];
+  if (!nginxConfig)
+    return { services, configs: (await session.list(CONFIG_MAPS, nginxConfigSchema, undefined, selector)) ?? [] };
+  const [, namespace, name] = OBJECT_KEY.exec(nginxConfig) ?? [];
+  const config = nginxConfigSchema.safeParse(name && (await session.get(CONFIG_MAPS, { namespace, name }))).data;
+  if (!config) throw noConfigMap(nginxConfig);
+  return { services, configs: [config] };
+}
+
+/** Braid need not be installed. It reads no Secret, and no ConfigMap but ingress-nginx's and those that an Ingress names. */
+export async function inventoryOfCluster(session: ClusterSession, nginxConfig?: string): Promise<Inventory> {
   const [ingresses, classes, params = [], namespaces = [], services = [], groups = []] = await Promise.all([
     session.list(INGRESSES, ingressSchema),
     session.list(CLASSES, classSchema),
@@ -122,7 +173,7 @@ export async function inventoryOfCluster(session: ClusterSession): Promise<Inven
   }
   const configMaps = new Map<string, ConfigMap>();
   for (const key of new Set(ingresses.map(configKeyOf))) {
-    const [, namespace, name] = /^([^/]+)\/([a-z0-9][-a-z0-9.]*)$/.exec(key ?? '') ?? [];
+    const [, namespace, name] = OBJECT_KEY.exec(key ?? '') ?? [];
     const found = name && (await session.client.get(CONFIG_MAPS, { namespace, name }));
     if (key && found) configMaps.set(key, configMapSchema.parse(found));
   }
@@ -134,5 +185,6 @@ export async function inventoryOfCluster(session: ClusterSession): Promise<Inven
     services,
     groups: groups.map((each) => each.metadata.name),
     configMaps,
+    nginx: await nginxInCluster(session, nginxConfig),
   };
 }

@@ -9,12 +9,9 @@ import { classOf } from '../../sources/ingress/membership.ts';
 import { albSettings } from '../../targets/alb/settings.ts';
 import { inferAlb } from '../inferred-alb.ts';
 import { type Draft, type Note, confinedTo, groupedBy, ordered, withSettings } from './draft.ts';
-import { type Inventory, type Params, paramsSpec } from './inventory.ts';
+import { ingressClassOf, type Inventory, type Params, paramsSpec } from './inventory.ts';
 
 export const OLD_TLS_POLICY = 'ELBSecurityPolicy-2016-08';
-
-const ingressClassOf = ({ classes }: Inventory, ingress: Ingress) =>
-  classes.find(({ metadata }) => metadata.name === classOf(ingress));
 
 export function isLbc(inventory: Inventory, ingress: Ingress): boolean {
   const controller = ingressClassOf(inventory, ingress)?.spec?.controller;
@@ -53,6 +50,14 @@ function effectiveAnnotations({ metadata }: Ingress, params: Params | undefined)
 
 const portsIn = (annotations: Record<string, string>): number[] =>
   listenPorts.safeParse(annotations[`${LBC}listen-ports`]).data?.map(({ port }) => port) ?? [];
+
+/** The group's tags go on every member's resources, so it gets only those that all the members have. */
+function commonTags(members: Record<string, string>[]): Record<string, string> {
+  const [first = {}, ...others] = members.map((each) => map.safeParse(each[`${LBC}tags`] ?? '').data ?? {});
+  return Object.fromEntries(
+    Object.entries(first).filter(([key, value]) => others.every((each) => each[key] === value)),
+  );
+}
 
 function albOf(members: Record<string, string>[], params: Params | undefined, notes: Note[]): Record<string, unknown> {
   const values = (name: string): string[] => [...new Set(members.flatMap((each) => each[LBC + name] ?? []))];
@@ -111,7 +116,7 @@ function albOf(members: Record<string, string>[], params: Params | undefined, no
     certificates,
     inboundCidrs: !inferred.securityGroups && sortedSet(cidrLists.flat()),
     attributes: Object.assign({}, inferred.attributes, params?.loadBalancerAttributes),
-    tags: Object.assign({}, ...values('tags').map((each) => map.safeParse(each).data), params?.tags),
+    tags: { ...commonTags(members), ...params?.tags },
     // These have been inferred if they are valid. Offering them again tells of those that are not.
     scheme: params?.scheme,
     ipAddressType: params?.ipAddressType,

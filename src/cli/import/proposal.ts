@@ -10,7 +10,7 @@ import { groupSchema, groupSpec, profileOf } from '../../registry.ts';
 import { compareText } from '../../routing/precedence.ts';
 import { keyOf } from '../../routing/route.ts';
 import { classOf, namedGroup } from '../../sources/ingress/membership.ts';
-import type { ObjectResult } from '../admit.ts';
+import type { Admission, ObjectResult } from '../admit.ts';
 import { freeName } from '../inferred-groups.ts';
 import { isMapping } from '../input/documents.ts';
 import { changedRequests } from './changed-requests.ts';
@@ -21,6 +21,10 @@ import { type Inventory, configKeyOf } from './inventory.ts';
 import { isLbc, lbcDrafts } from './lbc.ts';
 import { countConflicts, hostsHeldElsewhere, strictestSharing } from './sharing.ts';
 import { hasZalandoKeys, zalandoDrafts } from './zalando.ts';
+import { merge } from '../../core/merge/merge.ts';
+import { nginxDrafts, nginxTest } from './nginx.ts';
+import { withOutcomes } from './outcomes.ts';
+import { MAX_BALANCERS } from '../../targets/alb/settings.ts';
 
 export interface Proposal {
   groups: { apiVersion: string; kind: string; metadata: { name: string }; spec: Record<string, unknown> }[];
@@ -49,6 +53,7 @@ function draftsOf(inventory: Inventory, notes: Note[]): Draft[] {
       inventory,
       take((ingress) => isLbc(inventory, ingress)),
     ),
+    ...nginxDrafts(inventory, take(nginxTest(inventory))),
     ...gkeDrafts(take(hasStaticAddress)),
   ];
   // zalando's controller needs no annotation, so one Ingress that has some shows that its whole class is that
@@ -78,7 +83,9 @@ function withoutDefaults(written: Record<string, unknown>): Record<string, unkno
 function notesOn(inventory: Inventory, draft: Draft, group: Group, results: ObjectResult[]): Note[] {
   const { name } = group.metadata;
   const { sharing, shadowClass, reservations } = group.spec;
-  const unnamed = draft.members.filter((member) => !draft.alias || namedGroup(member)?.name !== draft.alias);
+  const unnamed = draft.members.filter(
+    (member) => !draft.takesWholeClass && (!draft.alias || namedGroup(member)?.name !== draft.alias),
+  );
   const clashes = countConflicts(results);
   const notes: (Note | false)[] = [
     { kind: 'source', message: `${draft.source}, with ${pluralize(draft.members.length, 'Ingress', 'Ingresses')}.` },
@@ -94,7 +101,12 @@ function notesOn(inventory: Inventory, draft: Draft, group: Group, results: Obje
     reservations !== undefined && {
       kind: 'sharing',
       message:
-        'each reservation is for a route that overlaps a route of another namespace, or for a host that another namespace serves in another group.',
+        'each reservation is for a wildcard host or a rule with none, for a route that overlaps a route of another namespace, or for a host that another namespace serves in another group.',
+    },
+    {
+      kind: 'sharing',
+      message:
+        'it admits only the namespaces and hosts that were seen. Widen namespaceSelector and hosts for new ones.',
     },
     ...draft.notes,
     ...unnamed.map(({ metadata }): Note => ({
@@ -108,7 +120,17 @@ function notesOn(inventory: Inventory, draft: Draft, group: Group, results: Obje
     ]),
     ...changedRequests(draft, group),
   ];
-  return notes.filter((note) => note !== false).map((note) => ({ group: name, ...note }));
+  return withOutcomes(
+    draft.members,
+    notes.filter((note) => note !== false),
+  ).map((note) => ({ group: name, ...note }));
+}
+
+/** Replaces a draft's `maxBalancers` with the number that its routes fill, and one more to grow into once they need two. */
+function withEnoughBalancers(spec: Draft['spec'], name: string, { cluster }: Admission): Draft['spec'] {
+  if (!isMapping(spec.alb) || spec.alb.maxBalancers === undefined) return spec;
+  const used = merge(cluster, name, new Map()).status.balancers?.length ?? 1;
+  return { ...spec, alb: { ...spec.alb, maxBalancers: used > 1 ? Math.min(used + 1, MAX_BALANCERS) : undefined } };
 }
 
 export function propose(inventory: Inventory): Proposal {
@@ -138,14 +160,14 @@ export function propose(inventory: Inventory): Proposal {
       continue;
     }
     groups.push(group);
-    const { results, ...policy } = strictestSharing(inventory, draft, group, heldElsewhere(draft));
+    const { admission, ...policy } = strictestSharing(inventory, draft, group, heldElsewhere(draft));
     proposal.groups.push({
       apiVersion: `${API_GROUP}/${API_VERSION}`,
       kind: 'IngressGroup',
       metadata: { name },
-      spec: withoutDefaults({ ...spec, ...policy }),
+      spec: withoutDefaults({ ...withEnoughBalancers(spec, name, admission), ...policy }),
     });
-    for (const note of notesOn(inventory, draft, { ...group, spec: { ...group.spec, ...policy } }, results))
+    for (const note of notesOn(inventory, draft, { ...group, spec: { ...group.spec, ...policy } }, admission.results))
       proposal.notes.push(note);
   }
   return proposal;

@@ -17,8 +17,9 @@ import { isSameRoute, keyOf, type Route } from '../../routing/route.ts';
 import { type Admission, admitAll, type ObjectResult } from '../admit.ts';
 import type { Draft } from './draft.ts';
 import type { Inventory } from './inventory.ts';
+import { hostsUsedBy, policyAdmitting } from './seen.ts';
 
-type SharingPolicy = Pick<CommonSpec, 'sharing' | 'reservations'>;
+type SharingPolicy = Pick<CommonSpec, 'sharing' | 'reservations' | 'hosts' | 'namespaceSelector'>;
 type Reservation = NonNullable<CommonSpec['reservations']>[number];
 type RouteTest = (route: Route) => boolean;
 
@@ -98,11 +99,28 @@ export function strictestSharing(
   draft: Draft,
   group: Group,
   isHeldElsewhere: RouteTest,
-): SharingPolicy & { results: ObjectResult[] } {
+): SharingPolicy & { admission: Admission } {
   const admitUnder = (policy: SharingPolicy) =>
     admitMoved(inventory, draft, { ...group, spec: { ...group.spec, ...policy } });
   const groupIndex = admitUnder({ sharing: 'Route' }).cluster.groupIndexes().get(group.metadata.name);
-  const routes = groupIndex?.fragments().flatMap((fragment) => fragment.routes) ?? [];
+  const fragments = groupIndex?.fragments() ?? [];
+  const routes = fragments.flatMap((fragment) => fragment.routes);
+
+  const namespaces = draft.members.map(({ metadata }) => metadata.namespace);
+  // The hosts of an Ingress that is refused count too, so that it is admitted once it is mended.
+  const uses = [
+    ...draft.members.flatMap(({ metadata: { namespace }, spec }) =>
+      spec.rules.map(({ host }) => ({ host, namespace })),
+    ),
+    ...fragments.flatMap(hostsUsedBy),
+    ...fragments.flatMap(({ dns, ref: { namespace } }) =>
+      (dns?.names ?? []).flatMap(({ host, isCertificateWildcard }) =>
+        isCertificateWildcard ? [] : { host, namespace },
+      ),
+    ),
+  ];
+  const { reservations: ofWideHosts = [], ...seen } = policyAdmitting(namespaces, uses);
+  const namespaceSelector = group.spec.namespaceSelector ?? seen.namespaceSelector;
 
   // DNS has one record for a host, so only a reservation of the whole host lets a namespace bring it to a second group.
   const wholeHosts = routes
@@ -116,18 +134,23 @@ export function strictestSharing(
     }));
 
   function attempt(sharing: CommonSpec['sharing']) {
-    const reservations = widenedFor(routes, [...wholeHosts, ...(sharing === 'Subtree' ? nestedSubtrees() : [])]);
+    const reservations = widenedFor(routes, [
+      ...ofWideHosts,
+      ...wholeHosts,
+      ...(sharing === 'Subtree' ? nestedSubtrees() : []),
+    ]);
     // A group cannot hold more than 1,000 reservations, nor one for a path with a space.
     const fits = reservations.length > 0 && groupSpec.safeParse({ ...group.spec, reservations }).success;
-    const policy = { sharing, ...(fits && { reservations }) };
-    return { ...policy, results: admitUnder(policy).results };
+    const hosts = fits || reservations.length === 0 ? seen.hosts : undefined;
+    const policy = { namespaceSelector, hosts, sharing, ...(fits && { reservations }) };
+    return { ...policy, admission: admitUnder(policy) };
   }
 
   let best = attempt('Host');
   for (const sharing of ['Subtree', 'Route'] as const) {
-    if (countConflicts(best.results) === 0) break;
+    if (countConflicts(best.admission.results) === 0) break;
     const looser = attempt(sharing);
-    if (countConflicts(looser.results) < countConflicts(best.results)) best = looser;
+    if (countConflicts(looser.admission.results) < countConflicts(best.admission.results)) best = looser;
   }
   return best;
 }

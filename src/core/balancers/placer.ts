@@ -50,7 +50,7 @@ function byFragment(candidates: Candidate[]): Map<Fragment, Candidate[]> {
   return grouped;
 }
 
-const mayHaveClients = ({ addresses, isShadowed }: Fragment): boolean => addresses.length > 0 || Boolean(isShadowed);
+const mayHaveClients = ({ addresses, isShadowed }: Fragment): boolean => addresses.length > 0 || isShadowed;
 
 /**
  * Makes one placement. Call `addServed`, then `addNew`, and then `relieve`.

@@ -65,6 +65,8 @@ export interface Outcome {
   /** For an ALB that somebody else owns. Where one is absent the status keeps its value, and null clears it. */
   existing?: GroupStatus['existing'] | null;
   addedCertificates?: GroupStatus['addedCertificates'];
+  /** How many certificates the group has imported. If it is absent, the status keeps its value. */
+  importedCertificates?: number;
   shared?: GroupStatus['shared'];
   controllerWarnings?: GroupStatus['controllerWarnings'];
   /** Set if one of several load balancers could not be updated. Nothing new is known of the fragments that it has. */

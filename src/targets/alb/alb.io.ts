@@ -214,7 +214,7 @@ export class Alb {
     await balancer.syncAfterRules(definition, report);
     await this.#readNewListeners();
     const ports = balancer.listeners.map(({ port }) => port);
-    reportMissingListeners(definition, ports, report);
+    reportMissingListeners(definition, ports, this.#context.imports(), report);
     await backends.finish(definition, targetGroups, rules.targetGroupsInUse(), report);
     if (!this.#existing) await this.#accelerators.provide(definition, loadBalancer, balancer.isPrimary, report);
     this.#cacheState = 'trusted';

@@ -7,6 +7,7 @@ import type { TargetGroupLister } from './backends/target-group-lister.io.ts';
 import type { VpcRanges } from './backends/vpc-ranges.io.ts';
 import type { CertificateCache } from './balancer/certificate-cache.io.ts';
 import type { Scope } from './ownership-tags.ts';
+import type { ImportState } from './imported/state.ts';
 
 export interface Context extends TargetDeps {
   /** The client of the load balancer's account. */
@@ -23,6 +24,8 @@ export interface Context extends TargetDeps {
     identity: CallerIdentity;
   };
   scope: Scope;
+  /** The state of the group's imported certificates, as of the present reconcile. */
+  imports: () => ImportState;
   /** The name in the `kubernetes.io/cluster/` tags that EKS and its tools put on subnets and security groups. */
   eksCluster: string;
   /**

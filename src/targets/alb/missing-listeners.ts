@@ -5,9 +5,15 @@ import type { Route } from '../../routing/route.ts';
 import type { Report } from '../../core/target/report.ts';
 import { listenersOf } from './listeners.ts';
 import { layersOf } from './rules/layout.ts';
+import { awaitsIssuer, type ImportState } from './imported/state.ts';
 
 /** Holds back the address of each route that only a missing listener would serve. The group is then not ready. */
-export function reportMissingListeners({ group, routes }: Definition, existing: number[], report: Report): void {
+export function reportMissingListeners(
+  { group, routes }: Definition,
+  existing: number[],
+  imports: ImportState,
+  report: Report,
+): void {
   const listeners = listenersOf(group);
   const missing = listeners.filter(({ port }) => !existing.includes(port));
   if (missing.length === 0) return;
@@ -16,7 +22,7 @@ export function reportMissingListeners({ group, routes }: Definition, existing: 
     const serving = listeners.filter((listener) => layersOn(listener).some(({ role }) => role === 'serve'));
     return serving.length > 0 && serving.every((listener) => missing.includes(listener));
   };
-  const waiting = routes.filter(hasOnlyMissing);
+  const waiting = routes.filter((route) => hasOnlyMissing(route) && !awaitsIssuer(imports, route));
   for (const route of waiting) report.deferAddress(route, 'its listener to be created');
   const ports = missing.filter(({ protocol }) => protocol === 'HTTPS').map(({ port }) => String(port));
   if (waiting.length === 0 || ports.length === 0) return;

@@ -110,6 +110,7 @@ export function albProfile(group: Group): Profile {
     noun: 'ALB',
     loadBalancer: albSettingsOf(group),
     maxBalancers: albSettingsOf(group).maxBalancers,
+    importsCertificates: albSettingsOf(group).importCertificates,
     ...(group.spec.dialect === 'nginx' && { dialect: 'nginx' }),
     checkSettings: () => (existing ? checkExisting(group) : checkAlbSettings(group)),
     clashesWith: (other) => [...sameLoadBalancer(group, other), ...overlappingRanges(group, other)],
@@ -156,7 +157,7 @@ export function albProfile(group: Group): Profile {
       certificates: {
         limit: albSettingsOf(group).limits.certificates ?? DEFAULT_CERTIFICATES,
         noun: 'certificates',
-        cause: 'Each ARN in certificate-arn takes one on each HTTPS listener.',
+        cause: `Each ARN in certificate-arn${albSettingsOf(group).importCertificates ? ', and each Secret in spec.tls,' : ''} takes one on each HTTPS listener.`,
         remedy: 'raise the AWS quota of certificates per ALB, and spec.alb.limits.certificates with it',
         growth,
       },
@@ -203,7 +204,7 @@ export function albProfile(group: Group): Profile {
         ...certificateRequests(
           group,
           layout.map(({ listener }) => listener),
-          route.certificateArns,
+          route.certificateArns ?? (route.certificateSecret ? [`${route.namespace}/${route.certificateSecret}`] : []),
         ),
       ];
     },

@@ -134,6 +134,12 @@ export const albSettings = withRules(
       .describe(
         'The types of ACM certificate that may be found by host, best first. By default all three, in this order.',
       ),
+    importCertificates: z
+      .boolean()
+      .optional()
+      .describe(
+        "Import the Secrets of fragments' spec.tls into ACM, and renew and delete them there. Needs rights to both.",
+      ),
     sslPolicy: z.string().max(128).optional().describe('The TLS policy of the HTTPS listeners.'),
     inboundCidrs: z
       .array(cidr)

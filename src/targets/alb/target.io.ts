@@ -18,6 +18,8 @@ import { fitsInTags, type Scope, scopeOf, targetGroupPrefix } from './ownership-
 import { albSettingsOf } from './settings.ts';
 import { GroupAlbs } from './several/group-albs.io.ts';
 import { podTargetsOf } from './targets-in-use.ts';
+import type { X509Certificate } from 'node:crypto';
+import { Importer } from './imported/importer.io.ts';
 
 export interface AlbTargetOptions extends TargetDeps, AlbOptions {
   owner: Owner;
@@ -29,6 +31,8 @@ export interface AlbTargetOptions extends TargetDeps, AlbOptions {
   /** No call to AWS begins once this has aborted, not even a retry. */
   signal: AbortSignal;
   now?: () => number;
+  /** Replaces the public certificate authorities. */
+  trustedRoots?: () => X509Certificate[];
   /** Settings for the SDK's clients, which otherwise configure themselves from the environment. */
   clientConfig?: ClientConfig;
 }
@@ -64,7 +68,7 @@ export function createAlbTarget(options: AlbTargetOptions): Target & PodTargets 
     return albSettingsOf(group).existing ? { ...scope, clusterUid: options.clusterId?.() } : scope;
   }
 
-  function contextOf(group: Group, number: number, mayWrite: () => boolean): Context {
+  function contextOf(group: Group, number: number, mayWrite: () => boolean, imports: Context['imports']): Context {
     const scope = scopeFor(group, number);
     const arn = albSettingsOf(group).roleArn;
     const log = options.log.child({ group: scope.group, ...(number > 1 && { balancer: number }) });
@@ -79,9 +83,9 @@ export function createAlbTarget(options: AlbTargetOptions): Target & PodTargets 
     accounts.set(arn, account);
     const clusterAws = role ? withWriteGuard(clientFor(log), mayWrite) : aws;
     // Each call replaces the Secrets that are watched for its part, so each ALB needs a part of its own.
-    const secretsOf: SecretsOf = (name, keys) => options.secretsOf(name, keys, `ALB ${number}`);
+    const secretsOf: SecretsOf = (name, keys, part = `ALB ${number}`) => options.secretsOf(name, keys, part);
     const eksCluster = options.eksClusterName ?? owner.cluster;
-    return { ...options, scope, eksCluster, log, now, aws, role, account, clusterAws, secretsOf };
+    return { ...options, scope, eksCluster, log, now, aws, role, account, clusterAws, secretsOf, imports };
   }
 
   function albsOf(group: Group): GroupAlbs {
@@ -89,15 +93,14 @@ export function createAlbTarget(options: AlbTargetOptions): Target & PodTargets 
     const { roleArn, existing } = albSettingsOf(group);
     const isSameAlb = isDeepStrictEqual(known?.first.scope, scopeFor(group));
     if (known && isSameAlb && roleArns.get(known) === roleArn) return known;
+    const imports = () => albs.imports;
     function create(number: number): Alb {
-      const context = contextOf(group, number, () => alb.mayWrite);
+      const context = contextOf(group, number, () => alb.mayWrite, imports);
       const alb: Alb = new Alb(context, roleArn ? { ...options, vpcId: undefined } : options, existing !== undefined);
       return alb;
     }
-    const albs = new GroupAlbs(
-      contextOf(group, 1, () => false),
-      create,
-    );
+    const context = contextOf(group, 1, () => albs.first.mayWrite, imports);
+    const albs: GroupAlbs = new GroupAlbs(context, create, new Importer(context, options.trustedRoots));
     roleArns.set(albs, roleArn);
     byGroup.set(group.metadata.name, albs);
     return albs;

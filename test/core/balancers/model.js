@@ -10,11 +10,12 @@ import { securityGroupName, scopeOf, holderTags } from '../../../src/targets/alb
 import { inMemoryController } from '../../aggregator/in-memory.js';
 import { compiledBalancer } from '../../aws/compiled.js';
 import { evaluate } from '../../aws/evaluate.js';
+import { Importer } from '../../../src/targets/alb/imported/importer.io.ts';
 
 const OWNER = { cluster: 'blue', instance: 'braid' };
 const GROUP = { metadata: { name: 'public' }, spec: {} };
 const scopeOfNumber = (number) => scopeOf(OWNER, GROUP, number);
-export const addressOfNumber = (number) => `alb-${number}`;
+const addressOfNumber = (number) => `alb-${number}`;
 
 export function modelWorld(spec, { beforeWrite = () => {}, afterWrite = () => {} } = {}) {
   /** By number: `{definition, compiled}`. */
@@ -97,10 +98,11 @@ export function modelWorld(spec, { beforeWrite = () => {}, afterWrite = () => {}
       account,
       scope: scopeOfNumber(1),
       slicesOf,
+      secretsOf: async () => new Map(),
       log: pino({ level: 'silent' }),
       signal: new AbortController().signal,
     };
-    const group = new GroupAlbs(context, albOf);
+    const group = new GroupAlbs(context, albOf, new Importer(context));
     return { observe: (each) => group.observe(each, false, () => false), remove: (each) => group.remove(each) };
   }
   const controller = inMemoryController(spec, { createTarget, slicesOf, beforeWrite, afterWrite });

@@ -3,7 +3,7 @@ verdicts:
   a/on-alb:
     allowed: false
     problems:
-      - 'metadata.annotations[nginx.ingress.kubernetes.io/whitelist-source-range]: Unsupported: nginx.ingress.kubernetes.io/whitelist-source-range is "10.0.0.0/8", which Braid cannot honour on an ALB. Without it, every client would be let in. Remove it, and list the ranges in alb.ingress.kubernetes.io/inbound-cidrs. Or keep this Ingress with its own controller.'
+      - 'metadata.annotations[nginx.ingress.kubernetes.io/whitelist-source-range]: Unsupported: nginx.ingress.kubernetes.io/whitelist-source-range is "10.0.0.0/8", which Braid cannot honour on an ALB. Without it, every client would be let in. Remove it, and list the ranges in alb.ingress.kubernetes.io/inbound-cidrs. Or name a group with the dialect nginx, or keep this Ingress with its own controller.'
   a/on-merged:
     allowed: false
     problems:

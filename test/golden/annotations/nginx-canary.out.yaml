@@ -3,7 +3,7 @@ verdicts:
   press/next:
     allowed: false
     problems:
-      - 'metadata.annotations[nginx.ingress.kubernetes.io/canary]: Unsupported: nginx.ingress.kubernetes.io/canary is "true", which Braid cannot honour on an ALB. Without it, a backend would get all of the requests or none, and not its share. Remove it, and write one Ingress with a weighted forward in alb.ingress.kubernetes.io/actions.<name>, as Argo Rollouts'' ALB mode does. Or keep this Ingress with its own controller.'
+      - 'metadata.annotations[nginx.ingress.kubernetes.io/canary]: Unsupported: nginx.ingress.kubernetes.io/canary is "true", which Braid cannot honour on an ALB. Without it, a backend would get all of the requests or none, and not its share. Remove it, and write one Ingress with a weighted forward in alb.ingress.kubernetes.io/actions.<name>, as Argo Rollouts'' ALB mode does. Or name a group with the dialect nginx, or keep this Ingress with its own controller.'
       - 'metadata.annotations[nginx.ingress.kubernetes.io/canary-weight]: Unsupported: nginx.ingress.kubernetes.io/canary-weight goes with nginx.ingress.kubernetes.io/canary, which Braid cannot honour here. Remove both.'
   press/site:
     allowed: true

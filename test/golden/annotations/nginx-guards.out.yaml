@@ -7,7 +7,7 @@ verdicts:
   press/ranges:
     allowed: false
     problems:
-      - 'metadata.annotations[ingress.kubernetes.io/whitelist-source-range]: Unsupported: ingress.kubernetes.io/whitelist-source-range is "10.8.0.0/16", which Braid cannot honour on an ALB. Without it, every client would be let in. Remove it, and list the ranges in alb.ingress.kubernetes.io/inbound-cidrs. Or keep this Ingress with its own controller.'
+      - 'metadata.annotations[ingress.kubernetes.io/whitelist-source-range]: Unsupported: ingress.kubernetes.io/whitelist-source-range is "10.8.0.0/16", which Braid cannot honour on an ALB. Without it, every client would be let in. Remove it, and list the ranges in alb.ingress.kubernetes.io/inbound-cidrs. Or name a group with the dialect nginx, or keep this Ingress with its own controller.'
   press/login:
     allowed: false
     problems:

@@ -75,12 +75,13 @@ function onPlainHost(route: WrittenRoute, isCanary: boolean, findings: Findings)
 
 function onRegexHost(route: WrittenRoute, isOwnWish: boolean): WrittenRoute[] {
   const regexText = textOf(route);
-  const ordered = { ...route, extra: { ...route.extra, regexText } };
-  const asRegex = withPath(ordered, regexLocation(regexText));
   const plainKey = matchKey(route.match);
+  // A path counts once against the quota, however it is read.
+  const ordered = { ...route, extra: { ...route.extra, regexText, addressKey: plainKey } };
+  const asRegex = withPath(ordered, regexLocation(regexText));
   if (isOwnWish || /[^-\w./~]/.test(regexText) || matchKey(asRegex.match) === plainKey) return [asRegex];
   // Admission has not judged the wider match that another Ingress gives this one. If that is left out, the plain one stays.
-  return [ordered, { ...asRegex, extra: { ...asRegex.extra, addressKey: plainKey } }];
+  return [ordered, asRegex];
 }
 
 /** Gives each route the rewrite or the redirect that its Ingress asks for. */

@@ -59,9 +59,10 @@ function httpsRedirectTest(
 /** A canary's own routes are never served. They hold the room for what it adds to the routes that it joins. */
 function canaryRoutes(drafts: DraftRoute[], { overrides }: CanaryRules): DraftRoute[] {
   return drafts.flatMap(
-    ({ key, match, namespace, name, action, field, written, order, position, ports, httpsRedirect }) => {
+    ({ key, addressKey, match, namespace, name, action, field, written, order, position, ports, httpsRedirect }) => {
       const route = {
         key,
+        addressKey,
         match,
         namespace,
         name,

@@ -16,6 +16,8 @@ export const RATES: Record<string, Rate> = {
   ec2: rate(50, 10),
   'ec2 change': rate(20, 5),
   acm: rate(8, 5),
+  'acm change': rate(5, 5),
+  'acm import': rate(1, 1),
   waf: rate(5, 2),
   'waf change': rate(2, 0.5),
   ga: rate(20, 5),
@@ -30,5 +32,6 @@ export function bucketsOf(service: string, operation: string): string[] {
   if (/^(Describe|List|Get)/.test(operation)) return [service];
   if (/^(Dere|Re)gisterTargets/.test(operation)) return [service, 'elb targets'];
   if (/^(CreateLoadBalancer|SetSubnets)/.test(operation)) return [service, 'elb heavy'];
+  if (operation === 'ImportCertificate') return [service, 'acm import'];
   return [service, `${service} change`];
 }

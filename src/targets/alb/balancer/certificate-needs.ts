@@ -6,6 +6,15 @@ import { keyOf, type Route } from '../../../routing/route.ts';
 import { listenersOf } from '../listeners.ts';
 import { albSettingsOf } from '../settings.ts';
 
+/** Where a certificate comes from, if some install of Braid has imported it for a tenant. */
+export interface Origin {
+  /** The Secret's `namespace/name`, shortened if it is too long for a tag. */
+  secret: string;
+  fingerprint: string;
+  /** Whether a public certificate authority has issued it. */
+  isTrusted: boolean;
+}
+
 /** An issued certificate in ACM. */
 export interface Certificate {
   arn: string;
@@ -17,12 +26,13 @@ export interface Certificate {
   key?: string;
   /** ACM's `Type`: `AMAZON_ISSUED`, `IMPORTED` or `PRIVATE`. */
   type?: string;
+  origin?: Origin;
 }
 
 /** The one wildcard name that covers the host. A wildcard in a certificate stands for a single label. */
 export const wildcardFor = (host: string): string => host.replace(/^[^.]+/, '*');
 
-export const covers = ({ names }: Certificate, host: string): boolean =>
+export const covers = ({ names }: Pick<Certificate, 'names'>, host: string): boolean =>
   names.includes(host) || names.includes(wildcardFor(host));
 
 /** The ARNs of one listener's certificates. `all` includes the default. */
@@ -39,7 +49,7 @@ export interface CertificateNeed {
   port: number;
   /** The ARNs that would do, best first. */
   candidates: string[];
-  /** The ARN that the fragment asks for with `certificate-arn`. Without one, Braid discovers a certificate by host. */
+  /** The ARN that the fragment asks for with `certificate-arn`, or that has its Secret. Without one, Braid discovers a certificate by host. */
   named?: string;
 }
 
@@ -81,10 +91,16 @@ function candidatesFor(host: string, issued: Certificate[], definition: Pick<Def
   const isListed = ({ arn }: Certificate): number => Number(groupArns.includes(arn));
   const isExact = ({ names }: Certificate): number => Number(names.includes(host));
   const rank = (certificate: Certificate): number =>
-    isListed(certificate) ? -1 : 2 * typeRankOf(definition, certificate) + 1 - isExact(certificate);
+    isListed(certificate)
+      ? -1
+      : certificate.origin
+        ? Number.MAX_SAFE_INTEGER
+        : 2 * typeRankOf(definition, certificate) + 1 - isExact(certificate);
   const inAcm = issued
     .filter(
-      (certificate) => covers(certificate, host) && (isListed(certificate) || typeRankOf(definition, certificate) >= 0),
+      (certificate) =>
+        covers(certificate, host) &&
+        (isListed(certificate) || certificate.origin || typeRankOf(definition, certificate) >= 0),
     )
     .toSorted((a, b) => rank(a) - rank(b) || b.expires - a.expires || compareText(a.arn, b.arn));
   // Braid cannot read the names in a certificate from IAM, so one that the group lists is taken to cover every host.
@@ -92,9 +108,32 @@ function candidatesFor(host: string, issued: Certificate[], definition: Pick<Def
   return [...inAcm.map(({ arn }) => arn), ...inIam];
 }
 
+/** What is known of the certificates that come from tenants' Secrets. */
+export interface SecretFacts {
+  /** The ARNs that some listener has. */
+  attached: ReadonlySet<string>;
+  /** For a route with a Secret: the certificate that has it, or whether one is on its way. */
+  secretOf: (route: Route) => { arn?: string; isAwaited: boolean } | undefined;
+}
+
+const NO_SECRETS: SecretFacts = { attached: new Set(), secretOf: () => undefined };
+
+/**
+ * Anybody can write any names into a Secret, so what was imported from one is never attached for another's host. While it
+ * is attached anyway, a host may rely on it if clients trust it, or if the host's namespace brings certificates itself.
+ */
+function mayDiscover({ arn, origin }: Certificate, route: Route, { attached }: SecretFacts): boolean {
+  if (!origin) return true;
+  return (
+    attached.has(arn) &&
+    (origin.isTrusted || route.certificateSecret !== undefined || origin.secret.startsWith(`${route.namespace}/`))
+  );
+}
+
 export function findCertificateNeeds(
   definition: Pick<Definition, 'group' | 'routes'>,
   issued: Certificate[],
+  secrets = NO_SECRETS,
 ): { needs: CertificateNeed[]; unusableArns: UnusableArn[] } {
   const routes = definition.routes.filter(({ isClosure }) => !isClosure);
   const groupArns = albSettingsOf(definition.group).certificates ?? [];
@@ -125,10 +164,16 @@ export function findCertificateNeeds(
         needs.push(...ports.map((port) => ({ route, host, port, candidates: [arn], named: arn })));
       }
     }
+    const secret = secrets.secretOf(route);
+    const isCandidate = (arn: string): boolean => {
+      const certificate = byArn.get(arn);
+      if (groupArns.includes(arn) || !certificate) return true;
+      return mayDiscover(certificate, route, secrets) && (!secret?.isAwaited || secrets.attached.has(arn));
+    };
     for (const host of hostsOf(route)) {
-      const candidates = candidatesByHost.get(host) ?? [];
+      const candidates = (candidatesByHost.get(host) ?? []).filter(isCandidate);
       // A fragment may name several certificates for one host, such as an RSA and an ECDSA one. Each is a need.
-      const namedForHost = namedArns.filter((arn) => {
+      const namedForHost = (secret?.arn ? [secret.arn] : namedArns).filter((arn) => {
         const certificate = byArn.get(arn);
         return certificate ? covers(certificate, host) : candidates.includes(arn);
       });

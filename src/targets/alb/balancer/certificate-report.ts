@@ -15,6 +15,7 @@ import {
   isMet,
 } from './certificate-needs.ts';
 import { type CertificatePlan, type Denial, certificateLimitOf } from './certificates.ts';
+import { awaitsIssuer, type ImportState, NO_IMPORTS, secretStateOf } from '../imported/state.ts';
 
 /** A plan, and what came of applying it. */
 interface CertificateResult {
@@ -27,6 +28,7 @@ interface CertificateResult {
   refusals: Map<string, AwsError>;
   /** The ARNs that the next reconcile will add. */
   awaited?: ReadonlySet<string>;
+  imports?: ImportState;
 }
 
 /** Advice to do without a certificate. It is empty if the route needs HTTPS, or if no listener serves plain HTTP. */
@@ -95,7 +97,7 @@ function describeDenial(
   if (denial.kind === 'outranked') {
     return {
       code: 'TlsConflict',
-      message: `clients of ${host} may get the certificate ${denial.by} in place of ${arn}, because the listener has both and an ALB prefers it. Remove certificate-arn to use that one, or name one with a stronger key.`,
+      message: `clients of ${host} may get the certificate ${denial.by} in place of ${arn}, because the listener has both and an ALB prefers it. ${route.certificateArns ? 'Remove certificate-arn to use that one, or name' : `Ask ${contact} whose that is, or use`} one with a stronger key.`,
     };
   }
   return {
@@ -109,7 +111,7 @@ function describeDenial(
  * whether a certificate is missing that a later try may find.
  */
 export function reportToFragments(report: Report, definition: Definition, result: CertificateResult): boolean {
-  const { plan, attached, issued } = result;
+  const { plan, attached, issued, imports = NO_IMPORTS } = result;
   const reported = new Set<string>();
   let isAnyMissing = false;
   function isFirstReport(route: Route, subject: string): boolean {
@@ -139,7 +141,16 @@ export function reportToFragments(report: Report, definition: Definition, result
     } else if (result.awaited?.has(need.candidates[0] ?? '')) {
       report.deferAddress(route, `a certificate for ${host}`);
     } else if (!isMet(need, attached)) {
-      reportMissing(route, host, whyNeedIsUnmet(need, definition, result));
+      const secret = secretStateOf(imports, route);
+      if (!secret || need.named) reportMissing(route, host, whyNeedIsUnmet(need, definition, result));
+      else if (secret.arn)
+        reportMissing(
+          route,
+          host,
+          `the one in Secret ${quote(route.certificateSecret ?? '')} does not cover it. Have it issued for this host too`,
+        );
+      // What is wrong with the Secret itself is reported with the imports.
+      else if (!awaitsIssuer(imports, route)) report.deferAddress(route, `a certificate for ${host}`);
     }
   }
   for (const route of definition.routes) {

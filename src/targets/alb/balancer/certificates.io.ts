@@ -5,13 +5,16 @@ import { type AwsError, formatError, isQuota } from '../aws/errors.ts';
 import { albSettingsOf } from '../settings.ts';
 import { ACM_RETRY_MS, type AcmListing } from './certificate-cache.io.ts';
 import { addToList, certificateListOf, removeFromList, removeUnlessHeld } from './certificate-list.io.ts';
-import { type ListenerCertificates, httpsPortsOf, isMet } from './certificate-needs.ts';
+import { type CertificateNeed, type ListenerCertificates, httpsPortsOf, isMet } from './certificate-needs.ts';
 import { reportToFragments } from './certificate-report.ts';
 import { type CertificatePlan, certificateLimitOf, type Owners, planCertificates } from './certificates.ts';
 import type { LiveListener } from './live.ts';
 import { heldCertificateTags, isCertificateHeld } from './membership.ts';
 import { type ReconcileContext, isSharing, otherMembers, reportStuck } from './reconcile-context.io.ts';
 import { ensureTags } from './tags-and-attributes.io.ts';
+import type { Route } from '../../../routing/route.ts';
+import { readTagsOfDiscovered, withOrigins } from '../imported/origins.io.ts';
+import { NO_IMPORTS, reportSecrets, secretStateOf } from '../imported/state.ts';
 
 /** A resync lists ACM again if the last listing is older than this. */
 export const RESYNC_MAX_AGE_MS = 5 * 60_000;
@@ -45,6 +48,7 @@ function ownersOf(context: ReconcileContext, attached: Map<number, ListenerCerti
 export class Certificates {
   #maxListingAgeMs = RESYNC_MAX_AGE_MS;
   #listing: AcmListing = {};
+  #imports = NO_IMPORTS;
   #plan: CertificatePlan = { byPort: new Map(), needs: [], unusableArns: [], denials: new Map(), used: 0 };
   /** Why AWS would not add a certificate in this reconcile, by its ARN. */
   readonly #refusals = new Map<string, AwsError>();
@@ -54,9 +58,9 @@ export class Certificates {
     this.#maxListingAgeMs = RESYNC_MAX_AGE_MS;
   }
 
-  /** False after a failed listing of ACM. The plan may then be incomplete, so nothing may be removed. */
+  /** False after a failed listing of ACM, and until the group's imports have been found. The plan may then be incomplete, so nothing may be removed. */
   get isAcmReadable(): boolean {
-    return !this.#listing.failure;
+    return !this.#listing.failure && this.#imports.isKnown;
   }
 
   plannedArns(): string[] {
@@ -74,21 +78,42 @@ export class Certificates {
     const needsAcm = definition.routes.some((route) => httpsPortsOf(definition, route).length > 0);
     const previous = new Set(this.plannedArns());
     const owners = ownersOf(context, attached);
+    const imports = (this.#imports = context.imports());
+    const secretOf = (route: Route) => {
+      const state = secretStateOf(imports, route);
+      return state && { arn: state.arn, isAwaited: !state.arn && !state.fault && !state.refusal };
+    };
     const planWithListing = async (maxAgeMs: number) => {
       this.#listing = needsAcm ? await context.account.certificates.list(context, maxAgeMs) : {};
-      this.#plan = planCertificates(definition, this.#listing.issued ?? [], attached, {
-        now: Date.now(),
-        previous,
-        owners,
-      });
+      const history = { now: Date.now(), previous, owners, secretOf };
+      const tried = new Set<string>();
+      // Each round reads the tags of at least one more certificate, so the loop ends.
+      do
+        this.#plan = planCertificates(
+          definition,
+          withOrigins(context, this.#listing.issued ?? [], imports),
+          attached,
+          history,
+        );
+      while (await readTagsOfDiscovered(context, this.#discoveredArns(attached), tried));
     };
     await planWithListing(this.#maxListingAgeMs);
     // A missing certificate may have been issued since the listing was made.
     const { needs, unusableArns } = this.#plan;
-    if (unusableArns.length > 0 || needs.some((need) => !isMet(need, attached))) await planWithListing(ACM_RETRY_MS);
+    const isMissing = (need: CertificateNeed) => !isMet(need, attached) && !secretStateOf(imports, need.route);
+    if (unusableArns.length > 0 || needs.some(isMissing)) await planWithListing(ACM_RETRY_MS);
     this.#maxListingAgeMs = Infinity;
     this.#refusals.clear();
     this.#checkDrift(context, attached);
+  }
+
+  /** The imported certificates that discovery is about to attach. */
+  #discoveredArns(attached: Map<number, ListenerCertificates>): string[] {
+    const imported = new Set(this.#listing.issued?.flatMap(({ arn, type }) => (type === 'IMPORTED' ? arn : [])));
+    const unmet = this.#plan.needs.filter(
+      ({ named, port, candidates: [arn = ''] }) => !named && !attached.get(port)?.all.has(arn),
+    );
+    return [...new Set(unmet.flatMap(({ candidates: [arn = ''] }) => (imported.has(arn) ? arn : [])))];
   }
 
   /** Tells `Drift` whether each listener has just the planned certificates, unless other members add theirs too. */
@@ -178,7 +203,9 @@ export class Certificates {
       issued: this.#listing.issued,
       refusals: this.#refusals,
       awaited: context.addedCertificates?.awaited,
+      imports: this.#imports,
     };
+    reportSecrets(this.#imports, definition.routes, report);
     if (reportToFragments(report, definition, result)) report.recheckIn(ACM_RETRY_MS);
 
     const groupLimit = certificateLimitOf(definition);

@@ -15,6 +15,7 @@ import {
   hostsOf,
   httpsPortsOf,
   type ListenerCertificates,
+  type SecretFacts,
   typeRankOf,
   type UnusableArn,
   wildcardFor,
@@ -61,6 +62,7 @@ interface History {
   /** The certificates of the last plan. Discovery prefers them to one that a person has attached since. */
   previous: ReadonlySet<string>;
   owners?: Owners;
+  secretOf?: SecretFacts['secretOf'];
 }
 
 const isEcdsa = ({ key = '' }: Certificate): number => Number(key.startsWith('EC'));
@@ -150,6 +152,16 @@ class Planner {
     return first && second ? compareAlbPreference(first, second) : 0;
   }
 
+  /** Clients accept such a certificate for all its names, so it does a host no harm to get it in place of its own. */
+  #isTrustedImport(arn: string): boolean {
+    return this.#issued.get(arn)?.origin?.isTrusted ?? false;
+  }
+
+  /** Whether the certificate is neither Amazon's nor known to be a public authority's. */
+  #isUntrusted(arn: string): boolean {
+    return this.#issued.get(arn)?.type !== 'AMAZON_ISSUED' && !this.#isTrustedImport(arn);
+  }
+
   #covers(arn: string, host: string): boolean {
     const certificate = this.#issued.get(arn);
     return certificate !== undefined && covers(certificate, host);
@@ -176,7 +188,9 @@ class Planner {
     const { candidates, named } = need;
     const inAcm = candidates.filter((arn) => this.#issued.has(arn));
     const lasts = (arn: string) => (this.#issued.get(arn)?.expires ?? 0) > this.#history.now + REPLACE_BEFORE_EXPIRY_MS;
-    const typeRank = (arn: string) => typeRankOf(this.#definition, this.#issued.get(arn));
+    // What came from a Secret is not renewed for a host that only finds it.
+    const typeRank = (arn: string) =>
+      this.#issued.get(arn)?.origin ? Number.MAX_SAFE_INTEGER : typeRankOf(this.#definition, this.#issued.get(arn));
     const reusable = [...this.#attachedCandidates(need), ...inAcm.filter((arn) => this.#isChosen(need, arn))];
     return [
       ...new Set([
@@ -217,7 +231,7 @@ class Planner {
     if (isAttached && arn === need.named) return undefined;
     const ownersHost = arn === need.named ? this.#ownersHostIn(arn, need) : undefined;
     if (ownersHost) return { kind: "takes the owner's host", arn, host: ownersHost };
-    for (const other of this.#hostNeeds) {
+    for (const other of this.#isTrustedImport(arn) ? [] : this.#hostNeeds) {
       if (other.port !== need.port || other.route.namespace === namespace || other.route.isKept) continue;
       // Discovery gives up an attached certificate only for the sake of one that a fragment names.
       if (isAttached && !other.named) continue;
@@ -301,6 +315,7 @@ class Planner {
       (arn) =>
         (arn !== listener.default || listener.listsDefault) &&
         !route.certificateArns?.includes(arn) &&
+        (route.certificateArns !== undefined || this.#isUntrusted(arn)) &&
         this.#covers(arn, host) &&
         this.#compare(arn, named) > 0,
     );
@@ -315,6 +330,8 @@ export function planCertificates(
   attached: ReadonlyMap<number, ListenerCertificates>,
   history: History = { now: -Infinity, previous: new Set() },
 ): CertificatePlan {
-  const { needs, unusableArns } = findCertificateNeeds(definition, issued);
+  const { secretOf = () => undefined } = history;
+  const onListeners = new Set([...attached.values()].flatMap(({ all }) => [...all]));
+  const { needs, unusableArns } = findCertificateNeeds(definition, issued, { attached: onListeners, secretOf });
   return { ...new Planner(definition, issued, attached, needs, history).plan(), unusableArns };
 }

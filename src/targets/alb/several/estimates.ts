@@ -7,6 +7,7 @@ import { type Backend, backendsOf, type ResourceRequest, type Route } from '../.
 import { desiredTargets, familyOf } from '../backends/targets.ts';
 import { type Certificate, findCertificateNeeds, httpsPortsOf } from '../balancer/certificate-needs.ts';
 import { albSettingsOf } from '../settings.ts';
+import { secretKeyOf } from '../imported/tags.ts';
 
 const TARGETS = 'targets';
 const CERTIFICATES = 'named and discovered certificates';
@@ -40,7 +41,7 @@ export function estimatesOf(group: Group, routes: Route[], facts: EstimateFacts)
     routes.map((route) => [route.resourceRequests, backendsOf(route).map((backend) => targetRequest(backend, facts))]),
   );
   for (const { route, port, named, candidates } of findCertificateNeeds({ group, routes }, facts.issued).needs) {
-    const arn = named ?? candidates.find((each) => facts.attached.has(each)) ?? candidates[0];
+    const arn = named ?? secretKeyOf(route) ?? candidates.find((each) => facts.attached.has(each)) ?? candidates[0];
     if (arn) requests.get(route.resourceRequests)?.push(certificateRequest(port, arn));
   }
   const httpsPorts = httpsPortsOf({ group });

@@ -21,6 +21,8 @@ import { scopeOf } from '../ownership-tags.ts';
 import { albSettingsOf, MAX_BALANCERS } from '../settings.ts';
 import { estimatesOf } from './estimates.ts';
 import { type Applied, failedOutcome, joinOutcomes } from './outcomes.ts';
+import type { Importer } from '../imported/importer.io.ts';
+import { NO_IMPORTS } from '../imported/state.ts';
 
 /** Like `Promise.all`, but throws only once all have ended, so that no write outlives its reconcile. */
 async function allEnded<T>(work: Promise<T>[]): Promise<T[]> {
@@ -38,6 +40,9 @@ function applyTo(alb: Alb, { group, changed }: Definition, definition: BalancerD
 
 export class GroupAlbs {
   readonly first: Alb;
+  /** The state of the certificates that all the ALBs take from Secrets. */
+  imports = NO_IMPORTS;
+  readonly #importer: Importer;
   readonly #context: Context;
   readonly #create: (number: number) => Alb;
   readonly #albs = new Map<number, Alb>();
@@ -48,7 +53,8 @@ export class GroupAlbs {
   #hasSearched = false;
 
   /** `context` is that of the first ALB. */
-  constructor(context: Context, create: (number: number) => Alb) {
+  constructor(context: Context, create: (number: number) => Alb, importer: Importer) {
+    this.#importer = importer;
     this.#context = context;
     this.#create = create;
     this.first = this.#albOf(1);
@@ -59,7 +65,7 @@ export class GroupAlbs {
   }
 
   async observe(group: Group, resync: boolean, isAwaited: () => boolean): Promise<Observation> {
-    const apply = (definition: Definition) => this.#apply(definition);
+    const apply = (definition: Definition) => this.#applyWithImports(definition);
     if (!isSeveral(group)) return { routeOwners: await this.first.observe(group, resync, isAwaited), apply };
     await this.#findAlbs(group);
     const owners = await allEnded(
@@ -81,7 +87,9 @@ export class GroupAlbs {
   /** Returns false if AWS needs more time and another call. */
   async remove(group: Group): Promise<boolean> {
     if (isSeveral(group)) await this.#findAlbs(group);
-    return (await allEnded(this.all().map((alb) => alb.remove(group)))).every(Boolean);
+    await this.#importer.stop();
+    const areGone = (await allEnded(this.all().map((alb) => alb.remove(group)))).every(Boolean);
+    return areGone && (!this.first.mayWrite || this.#importer.remove(group));
   }
 
   #albOf(number: number): Alb {
@@ -124,6 +132,25 @@ export class GroupAlbs {
     const { issued = [] } = hasHttps ? await context.account.certificates.list(context, RESYNC_MAX_AGE_MS) : {};
     const attached = new Set(this.all().flatMap((alb) => alb.certificateArns));
     return estimatesOf(group, routes, { slicesOf: context.slicesOf, nodes, issued, attached });
+  }
+
+  async #applyWithImports(definition: Definition): Promise<Outcome> {
+    if (!this.first.mayWrite) return this.#apply(definition);
+    this.imports = await this.#importer.prepare(definition);
+    const outcome = await this.#apply(definition);
+    // An ALB that has failed, or that did not know the imports yet, may still come to use any certificate.
+    const isWhole = this.imports.isKnown && !outcome.failure;
+    const retryMs = this.#importer.finish(
+      this.all().flatMap((alb) => alb.certificateArns),
+      isWhole,
+    );
+    const recheckMs = Math.min(outcome.recheckMs ?? Infinity, retryMs ?? Infinity);
+    const importedCertificates = this.#importer.count;
+    return {
+      ...outcome,
+      ...(importedCertificates !== undefined && { importedCertificates }),
+      ...(recheckMs < Infinity && { recheckMs }),
+    };
   }
 
   async #apply(definition: Definition): Promise<Outcome> {
