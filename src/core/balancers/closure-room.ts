@@ -4,7 +4,7 @@ import { type Problem, problem } from '../../group/problems.ts';
 import { matchesOverlap } from '../../routing/match.ts';
 import { compareMatches } from '../../routing/precedence.ts';
 import type { ResourceRequest, Route, RouteClaim } from '../../routing/route.ts';
-import { closureOf } from '../merge/closures.ts';
+import { closureOf } from '../closure-route.ts';
 import { contactOf, describeGroup, describeRoute } from '../messages.ts';
 import type { Policy } from '../policy.ts';
 import { roomOf } from '../quota.ts';

@@ -2,13 +2,13 @@
 // the wider route is the same namespace's, it very likely leads to the same application. The merge therefore puts a
 // closure, a route that answers 403, in the guarded route's place. Where it cannot, the wider route answers 503.
 import { problem } from '../../group/problems.ts';
-import { hasGuardsOf, isDenyRule } from '../../routing/guards.ts';
+import { hasGuardsOf } from '../../routing/guards.ts';
 import { isOnPort, type Listener } from '../../routing/listeners.ts';
 import { addressContains, matchesOverlap } from '../../routing/match.ts';
 import { compareMatches } from '../../routing/precedence.ts';
 import { compareRegexTexts, inServingOrder } from '../../routing/serving-order.ts';
 import { RouteIndex } from '../../routing/route-index.ts';
-import { type Action, keyOf, type Route, UNAVAILABLE } from '../../routing/route.ts';
+import { keyOf, type Route, UNAVAILABLE } from '../../routing/route.ts';
 import { blockOver } from '../blocks.ts';
 import type { Fragment } from '../fragment.ts';
 import { describeRoute } from '../messages.ts';
@@ -18,29 +18,7 @@ import { capacityOf, isCapacityResource, roomOf } from '../quota.ts';
 import { Usage } from '../usage.ts';
 import { type Candidate, isInNamespace } from './candidates.ts';
 import type { OwnersOf } from './route-owners.ts';
-
-const FORBIDDEN: Action = { kind: 'respond', status: 403 };
-/** No fragment's order is lower, so a closure comes before the routes that are as specific as it is. */
-const FIRST = -(2 ** 31);
-
-/** The route that answers 403 in a guarded route's place. Its key is stored, as any route's is. */
-export function closureOf(guarded: DraftRoute, ports: number[] | undefined): DraftRoute {
-  const { key, match, namespace, name, field, written, position, action, regexText } = guarded;
-  return {
-    key: `closed ${key}`,
-    match,
-    ...(ports && { ports }),
-    namespace,
-    name,
-    field,
-    written,
-    action: isDenyRule(guarded) ? action : FORBIDDEN,
-    order: FIRST,
-    position,
-    isClosure: true,
-    ...(regexText !== undefined && { regexText }),
-  };
-}
+import { closureOf } from '../closure-route.ts';
 
 /** A guarded route that is missing from at least one listener. */
 interface GuardedRoute {

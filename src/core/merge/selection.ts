@@ -14,7 +14,7 @@ import { isCapacityResource, type Overrun, overrunsOf, writtenCapacityOf } from 
 import { canLoseTo, type Conflict } from '../sharing.ts';
 import { Usage } from '../usage.ts';
 import type { Candidate } from './candidates.ts';
-import { closureOf } from './closures.ts';
+import { closureOf } from '../closure-route.ts';
 import { type HandOver, handOver } from './hand-over.ts';
 import { requirementJudge } from './unguarded.ts';
 

@@ -1,9 +1,7 @@
 // Reads a TLS Secret into what ACM's ImportCertificate takes, and finds out what ACM or an ALB would refuse.
 import { createPrivateKey, type KeyObject, X509Certificate } from 'node:crypto';
-import { rootCertificates } from 'node:tls';
 import type { Secret } from '../../../kube/objects.ts';
 import { digest } from '../../../routing/digest.ts';
-import { lazy } from '../aws/sdk.io.ts';
 
 export interface Bundle {
   /** Changes with the certificate or its chain. */
@@ -23,9 +21,6 @@ export interface Bundle {
 const MAX_CERTIFICATES = 10;
 const PEM = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
 const ALB_KEYS = ['RSA_2048', 'RSA_3072', 'RSA_4096', 'EC_prime256v1', 'EC_secp384r1', 'EC_secp521r1'];
-
-/** The public certificate authorities, as Node.js ships them. */
-export const publicRoots = lazy(() => rootCertificates.map((pem) => new X509Certificate(pem)));
 
 const isSignedBy = (certificate: X509Certificate, issuer: X509Certificate): boolean =>
   issuer.ca && certificate.checkIssued(issuer) && certificate.verify(issuer.publicKey);

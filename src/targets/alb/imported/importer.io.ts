@@ -1,6 +1,7 @@
 // Keeps one group's TLS Secrets imported into ACM. ACM takes one import a second, so the work runs in the background, and
 // wakes the group as each certificate becomes ready.
-import type { X509Certificate } from 'node:crypto';
+import { X509Certificate } from 'node:crypto';
+import { rootCertificates } from 'node:tls';
 import type { Definition } from '../../../core/merge/definition.ts';
 import type { Group } from '../../../group/group.ts';
 import type { Secret } from '../../../kube/objects.ts';
@@ -10,7 +11,7 @@ import type { Context } from '../context.io.ts';
 import { STUCK_MS, UNFINISHED_MS } from '../delays.ts';
 import { albSettingsOf } from '../settings.ts';
 import { deleteCertificate, findImported, importCertificate } from './acm.io.ts';
-import { type Bundle, bundleOf, publicRoots } from './bundle.ts';
+import { type Bundle, bundleOf } from './bundle.ts';
 import {
   type Imported,
   type ImportPlan,
@@ -22,6 +23,7 @@ import {
 } from './plan.ts';
 import { type ImportState, NO_IMPORTS, type SecretState } from './state.ts';
 import { secretKeyOf } from './tags.ts';
+import { lazy } from '../aws/sdk.io.ts';
 
 /** The name under which the Secrets are watched, beside those of the group's ALBs. */
 const PART = 'certificates';
@@ -31,6 +33,9 @@ const SEARCH = 'search';
 const LISTING_LAG_MS = 60_000;
 /** A group's deletion waits this long for ACM to let go of a certificate. After that, something else must be using it. */
 const MAX_DELETION_WAIT_MS = 120_000;
+
+/** The public certificate authorities, as Node.js ships them. */
+const publicRoots = lazy(() => rootCertificates.map((pem) => new X509Certificate(pem)));
 
 /** The status remembers that there is something to clean up, once `importCertificates` is off. */
 const hasImports = (group: Group): boolean =>
