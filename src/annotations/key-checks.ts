@@ -147,6 +147,11 @@ export function checkUnsupportedKey(annotation: Annotation, entry: Entry): Annot
   if (support === 'warned') {
     // A Service's key may be there for another load balancer, or for a mesh.
     if (service !== undefined) return ignoredWarning(annotation, ", so it changes nothing for this Ingress's routes.");
+    if (profile.dialect === 'nginx')
+      return ignoredWarning(
+        annotation,
+        ', so it changes nothing on the ALB. Remove it once ingress-nginx no longer serves this Ingress.',
+      );
     if (!profile.output) return ignoredWarning(annotation, ', so it changes nothing. Remove it.');
     const ask = `ask ${contactOf(group)} for a group that has this value`;
     return ignoredWarning(annotation, `: the merged Ingress's controller never sees it. Remove it, or ${ask}.`);
@@ -167,7 +172,10 @@ export function checkUnsupportedKey(annotation: Annotation, entry: Entry): Annot
   }
   if (isOff(row, value) && isOnInGroup(annotation)) return checkTurnedOff(annotation, entry);
   if (isOff(row, value))
-    return ignoredWarning(annotation, `, whose value ${quote(value)} asks for nothing. Remove it.`);
+    return ignoredWarning(
+      annotation,
+      `, whose value ${quote(value)} asks for nothing. Remove it${profile.dialect === 'nginx' ? ' once ingress-nginx no longer serves this Ingress' : ''}.`,
+    );
   if (row.https && !failsClosed) {
     const isKeptOff = plainHttp === 'never' || plainHttp === 'tlsOnly';
     if (isKeptOff || (plainHttp === 'withoutTls' && row.https === 'withTls'))

@@ -159,7 +159,8 @@ function checkTimeouts(reader: AnnotationReader, { loadBalancer }: Profile): voi
   }
 }
 
-/** nginx trusts a ready pod. So any answer short of a server error passes the health check, over HTTP and over gRPC. */
+/** nginx trusts a ready pod. So any answer short of a server error passes the health check, over HTTP and over gRPC.
+ * success-codes.ts keeps 200 to 499 of these codes for the one, and 0 to 99 for the other. */
 const ANY_ANSWER: Translation = { name: 'success-codes', value: '0-499' };
 
 /** Gives a reader of the Ingress's `alb.*` annotations, with the translated ones where it has none of its own. */

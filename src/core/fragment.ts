@@ -25,6 +25,8 @@ export interface HostSetting {
   /** The TLS Secret. */
   secret?: string;
   canary?: Canary;
+  /** An annotation that guards the whole host and cannot be honoured, and the name of its Ingress. */
+  guard?: { ingress: string; key: string };
 }
 
 export interface HostSettingUse {

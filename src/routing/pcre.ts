@@ -27,7 +27,9 @@ class RegexFault extends Error {}
 
 /** An ALB's engine is not documented. This is the limit of RE2, whose syntax it has. */
 const MAX_REPEATS = 1000;
-const MAX_DEPTH = 20;
+const MAX_DEPTH = 10;
+/** An ALB takes 128 characters, and writing an expression out shortens it by little. */
+const MAX_LENGTH = 256;
 
 const range = (from: string, to: string): string[] =>
   Array.from({ length: to.charCodeAt(0) - from.charCodeAt(0) + 1 }, (_, at) =>
@@ -145,6 +147,7 @@ class Parser {
 }
 
 export function parseRegex(text: string): ParsedRegex {
+  if (text.length > MAX_LENGTH) return { fault: `is longer than ${MAX_LENGTH} characters` };
   if (/[^ -~]/.test(text)) return { fault: 'has a character that is not printable ASCII' };
   try {
     return { alternatives: new Parser(text).parse() };

@@ -1,8 +1,9 @@
 // Puts routes in the order in which a load balancer is to try them.
 //
 // That is by precedence, with one exception. On a host with regular expressions nginx tries the longer text first, and a
-// guard may rely on that. So a route moves behind those of its own namespace that nginx would try before it. No route
-// moves forward, so none can take requests from another namespace's more specific route.
+// guard may rely on that. So a route moves behind those of its own namespace that nginx would try before it. It never
+// moves behind a route of another namespace with which it shares requests, so precedence alone decides between namespaces.
+import { hasGuardsOf } from './guards.ts';
 import { PathIndex } from './path-index.ts';
 import { pathsOverlap } from './path.ts';
 import { compareRoutes, compareText } from './precedence.ts';
@@ -17,26 +18,59 @@ export const compareRegexTexts = ({ regexText: a }: WithText, { regexText: b }: 
 interface Placed {
   route: Route;
   namespace: string;
-  /** Its index by precedence, or that of the route behind which it has moved. */
+  /** Its index by precedence. */
+  index: number;
+  /** The same, until it moves behind another route. */
   place: number;
-  /** Its index in nginx's order. */
+  /** Its position in nginx's order, from 1. It is 0 until the route has been placed. */
   turn: number;
 }
 
-export function inServingOrder(routes: Route[]): Route[] {
+/** Gives what is to be served in place of a route that would take requests from a guarded one, which nginx tries first. */
+export type CloseRoute = (route: Route, guarded: Route) => Route;
+
+export function inServingOrder(routes: Route[], close: CloseRoute = (route) => route): Route[] {
   const sorted = routes.toSorted(compareRoutes);
-  if (sorted.every(({ regexText }) => regexText === undefined)) return sorted;
-  const all = sorted.map((route, place): Placed => ({ route, namespace: route.namespace, place, turn: 0 }));
-  const withText = all.filter(({ route }) => route.regexText !== undefined);
-  const earlierByHost = new Map<string, PathIndex<Placed>>();
-  for (const [turn, each] of withText.toSorted((a, b) => compareRegexTexts(a.route, b.route)).entries()) {
-    const { host, path } = each.route.match;
-    const earlier = earlierByHost.get(`${each.namespace} ${host}`) ?? new PathIndex<Placed>();
-    earlierByHost.set(`${each.namespace} ${host}`, earlier);
-    for (const { place, route } of [...earlier.around(path), ...earlier.inside(path)])
-      if (place > each.place && pathsOverlap(route.match.path, path)) each.place = place;
-    each.turn = turn;
-    earlier.add(path, each);
+  const hosts = new Set(sorted.flatMap(({ regexText, match }) => (regexText === undefined ? [] : match.host)));
+  if (hosts.size === 0) return sorted;
+  const all = sorted.map((route, index): Placed => ({
+    route,
+    namespace: route.namespace,
+    index,
+    place: index,
+    turn: 0,
+  }));
+  const byHost = new Map([...hosts].map((host) => [host, new PathIndex<Placed>()]));
+  for (const each of all) byHost.get(each.route.match.host)?.add(each.route.match.path, each);
+  const inTurn = all
+    .filter(({ route }) => route.regexText !== undefined)
+    .toSorted((a, b) => compareRegexTexts(a.route, b.route));
+
+  for (const [at, each] of inTurn.entries()) {
+    const { route, namespace, index } = each;
+    const { host, path } = route.match;
+    const onHost = byHost.get(host);
+    const sharing = [...(onHost?.around(path) ?? []), ...(onHost?.inside(path) ?? [])].filter(
+      (other) => other.place > index && pathsOverlap(other.route.match.path, path),
+    );
+    const ahead = sharing.filter((other) => other.namespace === namespace && other.turn > 0);
+    const limit = sharing.reduce(
+      (least, other) =>
+        other.namespace === namespace || other.index < index ? least : Math.min(least, other.index - 0.5),
+      Infinity,
+    );
+    each.place = Math.min(
+      limit,
+      ahead.reduce((most, { place }) => Math.max(most, place), index),
+    );
+    each.turn = at + 1;
+    const bypassed = ahead.find(
+      (other) =>
+        other.place > each.place &&
+        (other.route.isGuarded ?? other.route.isClosure) &&
+        !hasGuardsOf(other.route, route),
+    );
+    if (bypassed && route.action.kind === 'forward') each.route = close(route, bypassed.route);
   }
   return all.toSorted((a, b) => a.place - b.place || a.turn - b.turn).map(({ route }) => route);
 }

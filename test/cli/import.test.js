@@ -110,7 +110,6 @@ const ofController = (kind, rest, annotations) => ({
   ...rest,
 });
 const outcomes = ({ of }) => Object.fromEntries(of('ingress').map((note) => [note.ingress, note.outcome]));
-const TLS = { tls: [{ hosts: ['a.example.com'], secretName: 'tls' }] };
 
 t.test('ingress-nginx: each Ingress is the same, differs or cannot move', async (t) => {
   const result = await imported(
@@ -118,7 +117,12 @@ t.test('ingress-nginx: each Ingress is the same, differs or cannot move', async 
       data: { 'proxy-read-timeout': 120, 'hsts-max-age': '600', 'whitelist-source-range': '10.0.0.0/8,192.0.2.1' },
     }),
     ofController('Service', { spec: { type: 'LoadBalancer', loadBalancerSourceRanges: ['10.1.0.0/16'] } }),
-    ofNginx('a/web', 'a.example.com/', { 'server-alias': 'www.example.com' }, TLS),
+    ofNginx(
+      'a/web',
+      'a.example.com/',
+      { 'server-alias': 'www.example.com' },
+      { tls: [{ hosts: ['a.example.com', 'www.example.com'], secretName: 'tls' }] },
+    ),
     ofNginx('b/guest', 'a.example.com/guest'),
     ofNginx('c/tuned', 'c.example.com/', { 'proxy-body-size': '8m' }),
     ofNginx('d/login', 'd.example.com/', { 'auth-url': 'https://sso.example.com' }),
@@ -168,6 +172,22 @@ t.test("ingress-nginx: a guard in the controller's ConfigMap keeps the class fro
     [guarded.specs.nginx.default, outcomes(guarded)],
     [undefined, { 'a/web': 'cannot move', 'b/open': 'differs' }],
   );
+  t.notMatch(
+    guarded
+      .of('action')
+      .map(({ message }) => message)
+      .join(),
+    /Add the annotation/,
+  );
+  const open = ofController('ConfigMap', { data: { 'whitelist-source-range': '0.0.0.0/0' } });
+  const other = {
+    ...open,
+    metadata: { ...open.metadata, name: 'other' },
+    data: { 'whitelist-source-range': '10.0.0.0/8' },
+  };
+  t.equal((await imported(other, open, ...members)).specs.nginx.default, undefined, 'nor is it with two ConfigMaps');
+  const snippet = ofNginx('c/web', 'a.example.com/c', { 'server-snippet': 'deny all;' });
+  t.equal(outcomes(await imported(snippet, ...members))['a/web'], 'cannot move');
   const unknown = await imported(...members);
   t.match(unknown.of('action'), [{ message: /ConfigMap was not found/ }]);
   t.equal(unknown.specs.nginx.alb.scheme, undefined, 'the ALB is internal');

@@ -11,6 +11,7 @@ import { fuzz } from '../fuzz/check.js';
 import { anyIngresses } from './generated.js';
 import { BOTH_LISTENERS, NGINX, nginxWorld } from './world.js';
 import { inCheckout } from '../rig/checkout.js';
+import { rewriteOf } from '../../src/sources/ingress/nginx/rewrite.ts';
 
 const LBC = 'alb.ingress.kubernetes.io/';
 const secure = (spec) => nginxWorld({ ...spec, alb: { listeners: BOTH_LISTENERS } });
@@ -128,6 +129,63 @@ t.test('what an ALB cannot do is refused, with the key or the path and what to u
   ];
   for (const [path, keys, told] of cases) t.match(secure().apply('a/web', path, keys).problems[0]?.message, told);
 });
+
+t.test('an Ingress with too many regular expressions is refused, and closed if it is stored', async (t) => {
+  const w = nginxWorld();
+  const many = [
+    'a/admin',
+    Array.from({ length: 200 }, (_, n) => `a.test/admin${n}/${'x?'.repeat(50)}`),
+    { 'use-regex': 'true' },
+  ];
+  w.apply('a/web', 'a.test/');
+  t.match(w.apply(...many).problems, [{ message: /more than 16384 characters together/ }]);
+  w.store(...many);
+  t.same([w.ask('a.test/ADMIN7/'), w.ask('a.test/')], ['503', 'a/web a.test /']);
+});
+
+t.test("a namespace's own regular expression never puts its route behind another namespace's", async (t) => {
+  const w = nginxWorld({ sharing: 'Route' });
+  w.apply('bank/web', 'a.test/app/bank', GUARD);
+  w.apply('evil/web', 'a.test/app');
+  const assets = ['bank/assets', 'a.test/.*\\.(js|css|png)$'];
+  w.apply(...assets, { 'use-regex': 'true' });
+  t.same([w.ask('a.test/app/bank/x'), w.ask('a.test/app/bank/x', INSIDE)], ['403', 'bank/web a.test /app/bank/x']);
+  w.apply(...assets, { 'use-regex': 'true', 'whitelist-source-range': '10.2.0.0/16' });
+  t.equal(w.ask('a.test/app/bank/x.js', INSIDE), '503');
+  t.same(new Set(w.serve().told['bank/web']), new Set(['ClosedForGuard']));
+});
+
+t.test(
+  "a guard on a whole host closes its namespace's routes there, and keeps their class from changing",
+  async (t) => {
+    const w = nginxWorld({ shadowClass: 'nginx', default: true });
+    const old = { ingressClassName: 'nginx' };
+    w.apply('a/web', 'a.test/', {}, old);
+    w.apply('a/metrics', 'a.test/metrics', { 'server-snippet': 'location /secret { deny all; }' }, old);
+    t.equal(w.ask('a.test/secret'), '503');
+    t.match(w.apply('a/web', 'a.test/').problems, [{ message: /a\/metrics guards all of a.test/ }]);
+    w.remove('a/metrics');
+    t.same([w.ask('a.test/secret'), w.apply('a/web', 'a.test/').codes], ['a/web a.test /secret', []]);
+  },
+);
+
+t.test(
+  'listen-ports keeps the redirect, a challenge path its allow-list, and a missing group the rest of the target',
+  async (t) => {
+    const w = secure();
+    w.apply('a/web', 'a.test/', {
+      'force-ssl-redirect': 'true',
+      [`${LBC}listen-ports`]: '[{"HTTP":80},{"HTTPS":443}]',
+    });
+    const token = '/.well-known/acme-challenge/';
+    w.apply('b/web', [`=b.test${token}own`, `=b.test${token}issued cm-acme-http-solver-x`], GUARD);
+    t.same(
+      ['a.test/', `b.test${token}own`, `b.test${token}issued`].map((url) => w.ask(url).slice(0, 3)),
+      ['301', '403', 'b/c'],
+    );
+    t.equal(rewriteOf('/a/(.*)', '/$1$5x').transform.replace, '/${1}x$2');
+  },
+);
 
 t.test('a stored Ingress whose guard or protocol is not understood answers 503', async (t) => {
   for (const keys of [

@@ -12,7 +12,7 @@ import { effectiveGuards } from '../../routing/guards.ts';
 import { listenersOn } from '../../routing/listeners.ts';
 import { describePath } from '../../routing/match.ts';
 import { compareText } from '../../routing/precedence.ts';
-import type { Route } from '../../routing/route.ts';
+import { type Route, UNAVAILABLE } from '../../routing/route.ts';
 import { Multimap } from '../../core/multimap.ts';
 import { ownerKeyOf } from '../../targets/alb/ownership-tags.ts';
 
@@ -83,7 +83,11 @@ function servedRoute({ blocks, profile }: Policy, route: Route): RouteFields {
     host: match.host,
     path: match.path.value,
     match: describePath(match),
-    guards: [...(blockOver(blocks, match) ? ['block'] : []), ...effectiveGuards(route)],
+    guards: [
+      ...(blockOver(blocks, match) ? ['block'] : []),
+      ...(route.isGuarded && route.action === UNAVAILABLE ? ['closed with a 503'] : []),
+      ...effectiveGuards(route),
+    ],
     listeners: profile.listeners.length > 0 ? listeners : null,
     unchecked: route.hasBackendGuard ? ['BackendConfig, which may turn IAP on'] : [],
     closedOn: describeClosedParts(route),

@@ -46,8 +46,8 @@ export interface Draft {
   order?: OldOrder;
   /** The ports that the old controller served a member on. */
   portsOf?: (member: Ingress) => number[];
-  /** True if the group shadows its members without being named by them. */
-  takesWholeClass?: boolean;
+  /** False if the members are not to be told to name the group. */
+  needsNaming?: boolean;
   /** A note of the kind `refused` or `warning` that names an Ingress counts toward its outcome. */
   notes: Note[];
 }

@@ -48,6 +48,8 @@ const GUARDS: LostGuard[] = [
 const CARRIED = new Set([
   ...TIMEOUTS,
   'whitelist-source-range',
+  'ssl-protocols',
+  'ssl-ciphers',
   'ssl-redirect',
   'force-ssl-redirect',
   'use-forwarded-headers',
@@ -136,6 +138,7 @@ export function albOf(
     ],
     certificates: list.parse(service?.metadata.annotations[`${SERVICE_KEY}aws-load-balancer-ssl-cert`] ?? ''),
     importCertificates: members.some(({ spec }) => spec.tls.some(({ secretName }) => secretName)),
+    sslPolicy: config['ssl-protocols'] === 'TLSv1.3' && 'ELBSecurityPolicy-TLS13-1-3-2021-06',
     inboundCidrs,
     attributes: idleSeconds !== DEFAULT_TIMEOUT_SECONDS && { 'idle_timeout.timeout_seconds': String(idleSeconds) },
   };
@@ -144,6 +147,16 @@ export function albOf(
     note(
       'spec.alb.scheme',
       "the controller's one Service of type LoadBalancer was not found, so the ALB is internal. Set internet-facing before you apply this if the hosts are public, and inboundCidrs if the Service had source ranges.",
+    );
+  if (service && !settings.scheme)
+    note(
+      'spec.alb.scheme',
+      "the controller's Service asks for an internal load balancer, or leaves that to a default, so the ALB is internal.",
+    );
+  if (!settings.sslPolicy && (config['ssl-protocols'] ?? config['ssl-ciphers']))
+    note(
+      'spec.alb.sslPolicy',
+      'the default takes TLS 1.2 and 1.3. Name the policy that is nearest to ssl-protocols and ssl-ciphers.',
     );
   if (settings.importCertificates)
     note(

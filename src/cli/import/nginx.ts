@@ -15,6 +15,7 @@ import { type Draft, groupedBy, type Note } from './draft.ts';
 import { ingressClassOf, type Inventory } from './inventory.ts';
 import { installOf, namesOf } from './nginx-install.ts';
 import { albOf, allowedRanges, type Config, isOn, type LostGuard, lostGuardsOf } from './nginx-settings.ts';
+import { hostWideGuardOf } from '../../sources/ingress/nginx/host-settings.ts';
 
 const valueOf = ({ metadata }: Ingress, name = ''): string | undefined => metadata.annotations[NGINX + name];
 const hasKeyUnder =
@@ -52,7 +53,7 @@ function lostGuardNotes(guards: LostGuard[], member: Ingress): Note[] {
         'refused',
         member,
         key,
-        `the controller's ${key} guards this Ingress, and an ALB has no such thing. To move it, ${instead}.`,
+        `the controller's ${key} guards this Ingress, and a group has no such setting. To move it, ${instead}.`,
       ),
     );
 }
@@ -122,6 +123,25 @@ function sharedHostNotes(members: Ingress[]): Note[] {
   );
 }
 
+function hostGuardNotes(members: Ingress[]): Note[] {
+  const guarding = new Multimap<Ingress>();
+  for (const member of members.filter(hostWideGuardOf))
+    for (const { host } of member.spec.rules) guarding.add(host, member);
+  return members.flatMap((member) => {
+    const [other] = hostWideGuardOf(member) ? [] : member.spec.rules.flatMap(({ host }) => guarding.get(host));
+    if (!other) return [];
+    const message = `Ingress ${keyOf(other.metadata)} guards this one's whole host with ${hostWideGuardOf(other)}, which an ALB lacks. Replace that guard before the ALB can be reached.`;
+    return onIngress('refused', member, 'a guard on its host', message);
+  });
+}
+
+const needsOtherCertificate = (member: Ingress): boolean =>
+  (member.spec.tls.length > 0 || TRUE.pattern.test(valueOf(member, 'force-ssl-redirect') ?? '')) &&
+  member.spec.tls.every(({ secretName }) => !secretName);
+
+const NO_SECRET =
+  "it asks for HTTPS and names no Secret, so it may rely on the controller's default certificate. See that ACM has one for its hosts.";
+
 const ALB_DIFFERENCES =
   'for every Ingress: redirects to HTTPS are 301 and not 308, X-Real-IP and X-Forwarded-Host are not set, and no request body is too large. docs/nginx.md has the whole list.';
 
@@ -132,7 +152,7 @@ export function nginxDrafts(inventory: Inventory, ingresses: Ingress[]): Draft[]
   return groupedBy(oldestFirst, classOf).map((members, index) => {
     const className = classOf(members[0]) ?? '';
     const { configs, services } = installOf(inventory.nginx, ingressClassOf(inventory, members[0])?.metadata.labels);
-    // Of several ConfigMaps, any may be this controller's, so the guards of all count.
+    // Of several ConfigMaps, any may be this controller's, so a guard of any is reported.
     const config: Config = Object.fromEntries(
       configs
         .flatMap(({ data }) => Object.entries(data ?? {}))
@@ -140,36 +160,51 @@ export function nginxDrafts(inventory: Inventory, ingresses: Ingress[]): Draft[]
     );
     const service = services.length === 1 ? services[0] : undefined;
     const guards = lostGuardsOf(config, service);
-    const takesWholeClass = guards.length === 0;
+    const takesWholeClass = guards.length === 0 && configs.length <= 1 && services.length <= 1;
     const actions = [
       configs.length === 0 &&
         "the controller's ConfigMap was not found. It can guard every Ingress, as with global-auth-url, so import again with it, or name it with --nginx-config, before you apply this.",
       configs.length > 1 &&
-        `any of the ConfigMaps ${listOf(namesOf(configs))} may be the controller's, so all were read. Name it with --nginx-config.`,
-      !takesWholeClass &&
-        `the group would serve Ingresses without the controller's ${listOf(guards.map(({ key }) => key))}, so it is no default, and shadows only those that name it. Replace that first, and then set default: true.`,
+        `any of the ConfigMaps ${listOf(namesOf(configs))} may be the controller's, so the group is no default, and shadows nothing yet. Name the right one with --nginx-config.`,
+      services.length > 1 &&
+        `the controller may have any of the Services ${listOf(namesOf(services))}, so the group is no default, and shadows nothing yet. Give it the scheme and the source ranges of the one that it replaces, and then set default: true.`,
+      guards.length > 0 &&
+        `the group would serve Ingresses without the controller's ${listOf(guards.map(({ key }) => key))}, so it is no default. Do not name it in an Ingress that needs that guard. Replace the guard first, and then set default: true.`,
       takesWholeClass &&
         index > 0 &&
         'a class of Braid has one default group, and another class of ingress-nginx has taken that place.',
     ];
+    const settings: Note[] = [];
+    const alb = albOf(config, service, members, settings);
     const notes: Note[] = [
       { kind: 'setting', message: ALB_DIFFERENCES },
+      ...settings,
       ...actions.flatMap((message): Note[] => (message ? [{ kind: 'action', message }] : [])),
       ...members.flatMap((member) => [
         ...lostGuardNotes(guards, member),
         ...defaultNotes(config, allowedRanges(config, service), member),
       ]),
       ...sharedHostNotes(members),
+      ...hostGuardNotes(members),
+      ...(alb.certificates
+        ? []
+        : members
+            .filter(needsOtherCertificate)
+            .map((member) => onIngress('warning', member, 'certificate', NO_SECRET))),
     ];
     const isDefault = takesWholeClass && index === 0;
-    const alb = { ...albOf(config, service, members, notes), maxBalancers: MAX_BALANCERS };
-    const spec = { dialect: 'nginx', shadowClass: className, default: isDefault || undefined, alb };
+    const spec = {
+      dialect: 'nginx',
+      shadowClass: className,
+      default: isDefault || undefined,
+      alb: { ...alb, maxBalancers: MAX_BALANCERS },
+    };
     return {
       name: className,
       source: `ingress-nginx's class ${quote(className)}`,
       spec,
       members,
-      takesWholeClass: isDefault,
+      needsNaming: takesWholeClass && !isDefault,
       notes,
     };
   });

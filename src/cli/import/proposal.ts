@@ -83,9 +83,8 @@ function withoutDefaults(written: Record<string, unknown>): Record<string, unkno
 function notesOn(inventory: Inventory, draft: Draft, group: Group, results: ObjectResult[]): Note[] {
   const { name } = group.metadata;
   const { sharing, shadowClass, reservations } = group.spec;
-  const unnamed = draft.members.filter(
-    (member) => !draft.takesWholeClass && (!draft.alias || namedGroup(member)?.name !== draft.alias),
-  );
+  const namesGroup = (member: Ingress): boolean => [name, draft.alias].includes(namedGroup(member)?.name ?? '');
+  const unnamed = draft.members.filter((member) => draft.needsNaming !== false && !namesGroup(member));
   const clashes = countConflicts(results);
   const notes: (Note | false)[] = [
     { kind: 'source', message: `${draft.source}, with ${pluralize(draft.members.length, 'Ingress', 'Ingresses')}.` },

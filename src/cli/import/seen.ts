@@ -16,7 +16,7 @@ export interface HostUse {
 
 const sorted = (items: string[]): string[] => [...new Set(items)].toSorted();
 
-export const hostsUsedBy = ({ routes }: Fragment): HostUse[] =>
+export const hostsUsedBy = ({ routes }: Pick<Fragment, 'routes'>): HostUse[] =>
   routes.map(({ match: { host }, namespace }) => ({ host, namespace }));
 
 /** A part that a group's lists cannot hold is left out. */

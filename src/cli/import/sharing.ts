@@ -102,7 +102,8 @@ export function strictestSharing(
 ): SharingPolicy & { admission: Admission } {
   const admitUnder = (policy: SharingPolicy) =>
     admitMoved(inventory, draft, { ...group, spec: { ...group.spec, ...policy } });
-  const groupIndex = admitUnder({ sharing: 'Route' }).cluster.groupIndexes().get(group.metadata.name);
+  const loosest = admitUnder({ sharing: 'Route' });
+  const groupIndex = loosest.cluster.groupIndexes().get(group.metadata.name);
   const fragments = groupIndex?.fragments() ?? [];
   const routes = fragments.flatMap((fragment) => fragment.routes);
 
@@ -112,7 +113,7 @@ export function strictestSharing(
     ...draft.members.flatMap(({ metadata: { namespace }, spec }) =>
       spec.rules.map(({ host }) => ({ host, namespace })),
     ),
-    ...fragments.flatMap(hostsUsedBy),
+    ...loosest.results.flatMap((result) => hostsUsedBy({ routes: result.routes?.after ?? [] })),
     ...fragments.flatMap(({ dns, ref: { namespace } }) =>
       (dns?.names ?? []).flatMap(({ host, isCertificateWildcard }) =>
         isCertificateWildcard ? [] : { host, namespace },

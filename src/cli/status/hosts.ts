@@ -52,6 +52,7 @@ interface MergeResult {
   route: DraftRoute;
   chosen?: Route;
   leftOut?: Problem;
+  isRedundant?: true;
 }
 
 function destinationFields(action: Action): Partial<Entry> {
@@ -62,9 +63,13 @@ function destinationFields(action: Action): Partial<Entry> {
   };
 }
 
-function stateOf({ route, chosen, leftOut }: MergeResult, blocks: Block[], listeners: Listener[]): Entry['state'] {
+function stateOf(
+  { route, chosen, leftOut, isRedundant }: MergeResult,
+  blocks: Block[],
+  listeners: Listener[],
+): Entry['state'] {
   if (leftOut) return 'leftOut';
-  if (!chosen) return 'standby';
+  if (!chosen) return route.isCanary && isRedundant ? 'served' : 'standby';
   if (blockOver(blocks, route.match)) return 'blocked';
   return lacksListeners(chosen, listeners) ? 'noListener' : 'served';
 }

@@ -10,7 +10,7 @@ import { closeGuardedPaths } from './closures.ts';
 import { keepRoutes, type KeptFragment, type KeptRoutes } from './kept-routes.ts';
 import type { OwnersOf } from './route-owners.ts';
 import { byRank } from './survey.ts';
-import { endsOfHosts } from './implied-routes.ts';
+import { closeOutOfTurn, endsOfHosts } from './implied-routes.ts';
 
 export interface Selected {
   fragments: Fragment[];
@@ -54,7 +54,9 @@ export function complete(policy: Policy, selected: Selected): Completion {
   const ends = endsOfHosts(policy, routes, candidates, used);
   for (const { resourceRequests, namespace } of ends) closures.usage.take(resourceRequests, namespace);
   return {
-    routes: policy.profile.coverage ? routes.toSorted(byRank) : inServingOrder([...routes, ...ends]),
+    routes: policy.profile.coverage
+      ? routes.toSorted(byRank)
+      : inServingOrder([...routes, ...ends], closeOutOfTurn(candidates)),
     kept,
     unreservedClosures: [...closures.unreserved, ...ends],
     closing: closures.usage,

@@ -3,32 +3,36 @@ import { problem } from '../../group/problems.ts';
 import { coveringWildcard } from '../../routing/host.ts';
 import { matchKey } from '../../routing/match.ts';
 import { CATCH_ALL, isCatchAll } from '../../routing/path.ts';
-import { keyOf, type Route } from '../../routing/route.ts';
-import { contactOf, describeGroup } from '../messages.ts';
+import { keyOf, type Route, UNAVAILABLE } from '../../routing/route.ts';
+import { contactOf, describeGroup, describeRoute } from '../messages.ts';
 import type { Policy } from '../policy.ts';
 import type { DraftRoute } from '../profile.ts';
 import { hasRoomFor } from '../quota.ts';
 import type { Usage } from '../usage.ts';
 import type { Candidate } from './candidates.ts';
+import { compareText } from '../../routing/precedence.ts';
+import type { CloseRoute } from '../../routing/serving-order.ts';
 
 /** No fragment's order is higher, so a host's 404 comes after all its routes. */
 const LAST = 2 ** 32;
 
-/** A text that is equal for routes that name the same path, whether as a prefix or exactly. Only `/` differs in those. */
+/** A text that is equal for routes that name the same path, whether as a prefix or exactly. But an exact `/` is not the catch-all. */
 const placeOf = ({ namespace, match: { host, path } }: Route): string =>
   `${namespace} ${host} ${isCatchAll(path) ? '' : path.value}`;
 
+/** Negative if `a` has the better right to its host: a rule's own host, then a twin, then an alias of the first host by the alphabet. */
+function compareRights(a: Route, b: Route): number {
+  const rankOf = ({ aliasOf, impliedBy }: Route): number => (aliasOf ? 2 : Number(impliedBy === 'www'));
+  return rankOf(a) - rankOf(b) || compareText(a.aliasOf ?? '', b.aliasOf ?? '');
+}
+
 /** Gives a test of whether a route is on an alias or a twin that nginx drops, since another host has that name. */
 function droppedNameTest(routes: Route[]): (route: Route) => boolean {
-  /** By namespace and name, the host that has it. A host's own name comes first, and then the first host by the alphabet. */
-  const owners = new Map<string, string>();
-  const claimOf = ({ aliasOf, impliedBy }: Route): string =>
-    impliedBy === 'www' ? '1' : aliasOf ? `2 ${aliasOf}` : '0';
-  for (const route of routes.filter(({ solver, isCanary }) => !solver && !isCanary)) {
-    const name = `${route.namespace} ${route.match.host}`;
-    if (claimOf(route) < (owners.get(name) ?? '3')) owners.set(name, claimOf(route));
-  }
-  return (route) => claimOf(route) > (owners.get(`${route.namespace} ${route.match.host}`) ?? '3');
+  const nameOf = ({ namespace, match }: Route): string => `${namespace} ${match.host}`;
+  const best = new Map<string, Route>();
+  for (const route of routes.filter(({ solver, isCanary }) => !solver && !isCanary))
+    if (compareRights(route, best.get(nameOf(route)) ?? route) <= 0) best.set(nameOf(route), route);
+  return (route) => compareRights(route, best.get(nameOf(route)) ?? route) > 0;
 }
 
 /** Marks each canary that has a route to join, and each implied route that gives way to a written one. */
@@ -89,3 +93,15 @@ export function endsOfHosts(policy: Policy, routes: Route[], candidates: Candida
     return [];
   });
 }
+
+/** Makes a route answer 503 where it cannot be put behind a guarded regular expression of its namespace, and tells its owner. */
+export const closeOutOfTurn =
+  (candidates: Candidate[]): CloseRoute =>
+  (route, guarded) => {
+    const closed = { ...route, action: UNAVAILABLE };
+    const candidate = candidates.find(({ chosen }) => chosen === route);
+    if (!candidate) return closed;
+    const message = `${describeRoute(route)} answers 503, since it would get requests of ${describeRoute(guarded)} of Ingress ${keyOf(guarded)} without their guard. nginx tries that first, but Braid cannot, because another namespace's route lies between the two. Give this route the same guard, or begin that path as this one begins.`;
+    candidate.problems.push(problem('ClosedForGuard', route.field, message));
+    return (candidate.chosen = closed);
+  };

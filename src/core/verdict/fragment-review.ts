@@ -45,8 +45,11 @@ function addsOnlyDerivedRoutes({ groupIndex, fragment, before }: Write): boolean
 }
 
 /** The problems that the source found in the fragment alone. */
-function ownFindings({ fragment, before }: Write, isDerived: boolean): ReviewFinding[] {
-  const known = new Set(fragment.isTruncated ? [] : before?.problems.map(problemIdentity));
+function ownFindings({ groupIndex, fragment, before }: Write, isDerived: boolean): ReviewFinding[] {
+  // ingress-nginx drops an Ingress as soon as its class changes, so one that Braid cannot serve as written must stay.
+  const leavesNginx =
+    groupIndex.policy.profile.dialect === 'nginx' && before?.isShadowed === true && !fragment.isShadowed;
+  const known = new Set((fragment.isTruncated ?? leavesNginx) ? [] : before?.problems.map(problemIdentity));
   const findings = fragment.problems.map((problem) => ({ problem, isNew: !known.has(problemIdentity(problem)) }));
   if (!fragment.excluded) return findings;
   const storedKeys = new Set(before?.routes.map(({ key }) => key));

@@ -69,7 +69,7 @@ export const actionNameOf = ({ service }: IngressBackend): string | undefined =>
   service?.port?.name === 'use-annotation' ? `actions.${service.name}` : undefined;
 
 /** cert-manager's solver speaks plain HTTP, also when cert-manager has put its path into the application's Ingress. */
-const isSolverService = (name: string): boolean => name.startsWith('cm-acme-http-solver');
+export const isSolverService = (name: string): boolean => name.startsWith('cm-acme-http-solver');
 const SOLVER_KEYS = ['target-type', 'target-node-labels', 'tags'];
 
 function annotationsOf(scope: BackendScope, name: string, field: string, service?: Service): BackendAnnotations {

@@ -28,6 +28,6 @@ export function reportMissingListeners(
   if (waiting.length === 0 || ports.length === 0) return;
   report.notReady(
     'NoCertificate',
-    `There is no HTTPS listener on port ${listOf(ports)}, because it has no certificate, and so ${pluralize(waiting.length, 'route')} cannot be served. Set spec.alb.certificates, or have ACM issue one for a fragment's host.`,
+    `There is no HTTPS listener on port ${listOf(ports)}, because it has no certificate, and so ${pluralize(waiting.length, 'route')} cannot be served. ${imports.secrets.size > 0 ? 'No Secret has been imported yet: braid status says if one cannot be.' : "Set spec.alb.certificates, or have ACM issue one for a fragment's host."}`,
   );
 }

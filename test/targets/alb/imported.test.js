@@ -243,29 +243,42 @@ t.test(
 
 t.test("a certificate that clients do not trust never gets another namespace's host", async (t) => {
   const w = group();
-  h.secrets['bank/tls'] = await tlsSecret(['bank.x.test']);
+  h.secrets['bank/tls'] = await tlsSecret(['bank.x.test', '*.bank.test']);
   h.secrets['evil/tls'] = await tlsSecret(['evil.x.test'], { by: 'private' });
   w.serve('bank/web', 'bank.x.test');
+  w.serve('bank/wildcard', '*.bank.test');
+  w.serve('late/web', 'late.test');
   w.serve('evil/web', 'evil.x.test');
   await w.settle();
-  for (const [names, by, told] of [
-    [['evil.x.test', 'bank.x.test'], 'private', /TlsConflict/],
-    [['evil.x.test', 'bank.x.test'], 'leaf', /TlsConflict/],
-    [['*.x.test'], 'private', /no public authority has issued/],
+  for (const [name, options] of [
+    ['bank.x.test', { days: 900 }],
+    ['bank.x.test', { days: 10 }],
+    ['bank.x.test', { by: 'leaf' }],
+    ['login.bank.test'],
+    ['late.test'],
+    ['*.x.test'],
+    ['other.test', { commonName: 'bank.x.test' }],
   ]) {
-    h.secrets['evil/tls'] = await tlsSecret(names, { by, days: 900 });
+    h.secrets['evil/tls'] = await tlsSecret(['evil.x.test', name], { by: 'private', days: 30, ...options });
     await w.settle();
-    t.match(w.problemsOf('evil/web'), told);
-    t.same(
-      [(await presented('bank.x.test')).DomainName, daysLeft(await presented('evil.x.test'))],
-      ['bank.x.test', 90],
-    );
+    t.match(w.problemsOf('evil/web'), /TlsConflict.*no public authority/);
+    t.same([(await inAcm()).length, daysLeft(await presented('evil.x.test'))], [2, 90]);
   }
-  w.edit(groupOf('public', specOf({}, { reservations: [{ host: '*.y.test', namespaces: ['corp'] }] })).spec);
-  h.secrets['corp/tls'] = await tlsSecret(['*.y.test'], { by: 'private' });
-  w.serve('corp/web', 'app.y.test');
+});
+
+t.test('a private wildcard is imported for copies of one Secret, or where it is reserved', async (t) => {
+  const w = group();
+  h.secrets['a/tls'] = h.secrets['b/tls'] = await tlsSecret(['*.y.test'], { by: 'private' });
+  for (const name of ['a', 'b']) w.serve(`${name}/web`, `${name}.y.test`);
   await w.settle();
-  t.equal((await presented('app.y.test')).DomainName, '*.y.test', 'a reserved wildcard is imported');
+  t.same([(await inAcm()).length, w.problemsOf('a/web'), w.problemsOf('b/web')], [1, '', '']);
+  h.secrets['a/tls'] = await tlsSecret(['*.y.test'], { by: 'private', days: 200 });
+  await w.settle();
+  t.equal(daysLeft(await presented('a.y.test')), 90);
+  h.secrets['b/tls'] = undefined;
+  w.edit(groupOf('public', specOf({}, { reservations: [{ host: '*.y.test', namespaces: ['*'] }] })).spec);
+  await w.settle();
+  t.equal(daysLeft(await presented('a.y.test')), 200);
 });
 
 t.test("another group does not discover a tenant's certificate", async (t) => {

@@ -41,9 +41,9 @@ export const trustedRoots = () => [new X509Certificate(root.pem)];
 export const base64 = (text) => Buffer.from(text).toString('base64');
 
 /** `by` is `public`, `private`, or `leaf` for a public certificate that is not allowed to sign. */
-export async function tlsSecret(names, { by = 'public', days = 90, type } = {}) {
+export async function tlsSecret(names, { by = 'public', days = 90, type, commonName = names[0] } = {}) {
   const extensions = [new SubjectAlternativeNameExtension(names.map((value) => ({ type: 'dns', value })))];
-  const { keys, pem } = await signed(`CN=${names[0]}`, ISSUERS[by], { days, type, extensions });
+  const { keys, pem } = await signed(`CN=${commonName}`, ISSUERS[by], { days, type, extensions });
   const key = KeyObject.from(keys.privateKey).export({ type: 'pkcs8', format: 'pem' });
   return { type: 'kubernetes.io/tls', data: { 'tls.crt': base64(pem + ISSUERS[by].pem), 'tls.key': base64(key) } };
 }

@@ -3,11 +3,13 @@ import { flagOf, valueOf } from '../../../annotations/nginx-dialect.ts';
 import type { AnnotationReader } from '../../../annotations/reader.ts';
 import { type Canary, type HostSetting, type HostSettingUse, olderFirst } from '../../../core/fragment.ts';
 import type { HostSettings } from '../../../core/host-settings.ts';
-import { quote } from '../../../group/problems.ts';
+import { listOf, quote } from '../../../group/problems.ts';
 import type { Ingress } from '../../../kube/ingress.ts';
 import { coveringWildcard, type Host, isValidHost, isWildcard } from '../../../routing/host.ts';
 import { keyOf } from '../../../routing/route.ts';
 import { type WrittenPath, writtenPaths } from '../dialects/paths.ts';
+import { NGINX } from '../../../annotations/keys.ts';
+import { FALSE } from '../../../annotations/table-row.ts';
 
 const MAX_ALIASES = 100;
 
@@ -31,7 +33,7 @@ export class HostView {
     return { gives: [...this.#own.values()], reads: [...this.#reads] };
   }
 
-  give(kind: 'regex' | 'tls' | 'alias', host: Host, setting: Omit<HostSetting, 'topic'> = {}): void {
+  give(kind: 'regex' | 'tls' | 'alias' | 'guard', host: Host, setting: Omit<HostSetting, 'topic'> = {}): void {
     this.#give(this.#topicOf(kind, host), setting);
   }
 
@@ -54,6 +56,10 @@ export class HostView {
     const topic = this.#topicOf('tls', host);
     const wildcard = coveringWildcard(host);
     return this.#find(topic) ?? (wildcard === undefined ? undefined : this.#find(this.#topicOf('tls', wildcard)));
+  }
+
+  guardOf(host: Host): HostSetting['guard'] {
+    return this.#find(this.#topicOf('guard', host))?.guard;
   }
 
   aliasesOf(host: Host): Host[] {
@@ -114,6 +120,12 @@ function tlsEntryFinder({ spec }: Ingress): (host: Host) => { secret?: string } 
   return (host) => first.get(host) ?? first.get(coveringWildcard(host) ?? host);
 }
 
+/** The key by which the Ingress guards every path of its hosts, whoever has written those. An ALB can honour none. */
+export function hostWideGuardOf({ metadata: { annotations } }: Ingress): string | undefined {
+  const keys = ['server-snippet', 'auth-tls-secret', 'ssl-passthrough'].map((name) => NGINX + name);
+  return keys.find((key) => annotations[key]?.trim() && !FALSE.pattern.test(annotations[key]));
+}
+
 /** Records what an Ingress that is no canary sets for its hosts. */
 export function giveHostSettings(ingress: Ingress, reader: AnnotationReader, view: HostView): void {
   const { spec } = ingress;
@@ -121,6 +133,10 @@ export function giveHostSettings(ingress: Ingress, reader: AnnotationReader, vie
   const target = valueOf(reader, 'rewrite-target');
   for (const { host, path } of writtenPaths(ingress))
     if (usesRegexes === true || (target !== undefined && target !== (path || '/'))) view.give('regex', host);
+
+  const key = hostWideGuardOf(ingress);
+  if (key)
+    for (const { host } of spec.rules) view.give('guard', host, { guard: { ingress: ingress.metadata.name, key } });
 
   const aliases = readAliases(reader);
   const entryOf = tlsEntryFinder(ingress);
@@ -135,4 +151,7 @@ export function giveHostSettings(ingress: Ingress, reader: AnnotationReader, vie
     const entry = entryOf(host);
     if (entry) view.give('tls', host, entry);
   }
+  const unlisted = spec.tls.length > 0 ? aliases.filter((alias) => !entryOf(alias)) : [];
+  const difference = `has ${listOf(unlisted)}, which spec.tls does not list, and which is therefore served on plain HTTP too. If the certificate covers it, list it there.`;
+  if (unlisted.length > 0) reader.warn('server-alias', difference, 'Approximated');
 }

@@ -7,7 +7,7 @@ import type { Ingress, IngressBackend } from '../../../kube/ingress.ts';
 import { hasWildcard } from '../../../routing/glob.ts';
 import { type Host, isValidHost } from '../../../routing/host.ts';
 import { matchKey } from '../../../routing/match.ts';
-import { CATCH_ALL, isCatchAll, type Path, prefixPath } from '../../../routing/path.ts';
+import { CATCH_ALL, globPath, inAnyCase, isCatchAll, type Path, prefixPath } from '../../../routing/path.ts';
 import { regexLocation } from '../../../routing/regex-location.ts';
 import { type Action, UNAVAILABLE } from '../../../routing/route.ts';
 import { compareRegexTexts } from '../../../routing/serving-order.ts';
@@ -22,7 +22,10 @@ import {
 import { type HostView, wwwTwinOf } from './host-settings.ts';
 import { readAppRoot, readFixedRedirect } from './redirects.ts';
 import { rewriteOf } from './rewrite.ts';
+import { regexPath } from '../../../routing/regex.ts';
 
+/** Bounds the time that one review spends on parsing. */
+const MAX_REGEX_CHARACTERS = 16_384;
 const DEFAULT_BACKEND = 'spec.defaultBackend';
 const NO_BACKEND: IngressBackend = { service: undefined, resource: undefined };
 
@@ -73,15 +76,24 @@ function onPlainHost(route: WrittenRoute, isCanary: boolean, findings: Findings)
   return [route, implied(match.host, { kind: 'exact', value: text.slice(0, -1) }, field, action, extra)];
 }
 
-function onRegexHost(route: WrittenRoute, isOwnWish: boolean): WrittenRoute[] {
+/** `isAskedFor` is false if only another Ingress makes the host's paths regular expressions. */
+function onRegexHost(route: WrittenRoute, isAskedFor: boolean): WrittenRoute[] {
   const regexText = textOf(route);
   const plainKey = matchKey(route.match);
   // A path counts once against the quota, however it is read.
   const ordered = { ...route, extra: { ...route.extra, regexText, addressKey: plainKey } };
   const asRegex = withPath(ordered, regexLocation(regexText));
-  if (isOwnWish || /[^-\w./~]/.test(regexText) || matchKey(asRegex.match) === plainKey) return [asRegex];
-  // Admission has not judged the wider match that another Ingress gives this one. If that is left out, the plain one stays.
+  const isMeantAsRegex = isAskedFor || /[^-\w./~]/.test(regexText);
+  if (isMeantAsRegex || matchKey(asRegex.match) === plainKey) return [asRegex];
+  // As a regular expression the path matches more, which no review of this Ingress has judged. The merge leaves that route
+  // out if it conflicts with another namespace's, so the path also keeps the route that it had.
   return [ordered, asRegex];
+}
+
+/** A route whose regular expression is not parsed. It answers 503 to all that it could have matched. */
+function closedUnread(route: WrittenRoute): WrittenRoute {
+  const { value } = regexPath(textOf(route), { isAnchored: true });
+  return { ...withPath(route, inAnyCase(globPath(`${value.slice(0, 20)}*`))), failClosed: true };
 }
 
 /** Gives each route the rewrite or the redirect that its Ingress asks for. */
@@ -161,10 +173,20 @@ export function readLocations(
     findings,
     (text, pathType) => pathFault(text, pathType) ?? plainPath(text, pathType),
   );
-  const written = isCanary
-    ? ofRules
-    : withTargets([...ofRules, ...defaultBackendRoutes(ingress, ofRules, findings)], reader);
-  const routes = written.slice(0, MAX_ROUTES + 1).flatMap((route) => {
+  const all = [...ofRules, ...(isCanary ? [] : defaultBackendRoutes(ingress, ofRules, findings))].slice(
+    0,
+    MAX_ROUTES + 1,
+  );
+  const regexLength = all.reduce(
+    (sum, route) => sum + (view.hasRegexes(route.match.host) ? textOf(route).length : 0),
+    0,
+  );
+  if (regexLength > MAX_REGEX_CHARACTERS) {
+    const message = `this Ingress's regular expressions have more than ${MAX_REGEX_CHARACTERS} characters together. Split it into several.`;
+    findings.problems.push(problem('Invalid', 'spec.rules', message));
+    return all.map(closedUnread);
+  }
+  const routes = (isCanary ? all : withTargets(all, reader)).flatMap((route) => {
     const { match } = route;
     // cert-manager writes its token as ImplementationSpecific, and may add it to an Ingress that rewrites.
     if (isChallenge(match)) return [withPath(route, { kind: 'exact', value: match.path.value })];

@@ -7,12 +7,12 @@ import { type Action, UNAVAILABLE } from '../../../routing/route.ts';
 type Redirect = Action & { kind: 'redirect' };
 
 /** An ALB would fill in a keyword such as `#{host}`, and nginx a variable, so neither `#` nor `$` is taken. */
-const URL_PARTS = /^(https?):\/\/([-a-z0-9.]+)(?::(\d{1,5}))?(\/[!"%->@-~]*)?(?:\?([!"%-~]*))?$/i;
+const URL_PARTS = /^(https?):\/\/([-a-z0-9.]+)(?::(\d{1,5}))?(\/[^?#$]*)?(?:\?([^#$]*))?$/i;
 
 /** The redirect to just this URL, or undefined if an ALB cannot send it. */
 export function redirectTo(url: string, status: Redirect['status']): Redirect | undefined {
   const [, scheme, host, port, path = '/', query = ''] = URL_PARTS.exec(url) ?? [];
-  if (!scheme) return undefined;
+  if (!scheme || /[^!-~]/.test(url)) return undefined;
   const protocol = scheme.toUpperCase();
   return { kind: 'redirect', status, protocol, host, port: port ?? (protocol === 'HTTPS' ? '443' : '80'), path, query };
 }

@@ -21,6 +21,7 @@ import { redirectTo } from './redirects.ts';
 export type Rewrite = { transform?: Transform; redirect?: Action; fault?: string };
 
 const MAX_GROUPS = 9;
+const MAX_TARGET_LENGTH = 256;
 const CAPTURE = /\$(\d)/g;
 
 const isGroup = (item: RegexItem): item is RegexItem & RegexGroup => item.kind === 'group';
@@ -80,10 +81,11 @@ function transformOf(written: RegexItem[], target: string): Rewrite {
   const regex = `^${body}${last?.kind === 'end' ? '' : (isAnyText(last) ? '' : '[^?]*') + end()}`;
   if (count() > MAX_GROUPS) return { fault: `needs more than ${MAX_GROUPS} groups on an ALB. Use fewer` };
   // A group that the path lacks is empty to nginx. Braces keep the text that follows out of a group's name.
-  const path = target.replaceAll(/\$(\d)(?=(\w?))/g, (_, number: string, next: string) => {
-    const ours = numbers.get(Number(number));
-    return ours === undefined ? '' : next ? `\${${ours}}` : `$${ours}`;
-  });
+  const path = target
+    .replaceAll(CAPTURE, (_, number: string) =>
+      numbers.has(Number(number)) ? `\${${numbers.get(Number(number))}}` : '',
+    )
+    .replaceAll(/\$\{(\d)\}(?!\w)/g, '$$$1');
   return { transform: { kind: 'url-rewrite', regex, replace: path + queries.map((number) => `$${number}`).join('') } };
 }
 
@@ -106,6 +108,7 @@ function redirectOf([slash, rest, ...more]: RegexItem[], target: string): Rewrit
 }
 
 export function rewriteOf(path: string, target: string): Rewrite {
+  if (target.length > MAX_TARGET_LENGTH) return { fault: `is longer than ${MAX_TARGET_LENGTH} characters. Shorten it` };
   if (/[^-\w.~/:$]/.test(target))
     return {
       fault: 'has a character that ingress-nginx does not take either. Use only letters, digits and - . _ ~ / : $',

@@ -120,7 +120,8 @@ const NO_SECRETS: SecretFacts = { attached: new Set(), secretOf: () => undefined
 
 /**
  * Anybody can write any names into a Secret, so what was imported from one is never attached for another's host. While it
- * is attached anyway, a host may rely on it if clients trust it, or if the host's namespace brings certificates itself.
+ * is attached anyway, a host may rely on it if clients trust it, or if it may be the host's own last good one. A copy
+ * of another namespace's Secret shares that import, so any host with a Secret may have had it.
  */
 function mayDiscover({ arn, origin }: Certificate, route: Route, { attached }: SecretFacts): boolean {
   if (!origin) return true;

@@ -81,7 +81,7 @@ export class Certificates {
     const imports = (this.#imports = context.imports());
     const secretOf = (route: Route) => {
       const state = secretStateOf(imports, route);
-      return state && { arn: state.arn, isAwaited: !state.arn && !state.fault && !state.refusal };
+      return state && { arn: state.arn, isAwaited: Object.values(state).every((value) => value === undefined) };
     };
     const planWithListing = async (maxAgeMs: number) => {
       this.#listing = needsAcm ? await context.account.certificates.list(context, maxAgeMs) : {};

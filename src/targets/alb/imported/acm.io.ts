@@ -34,10 +34,12 @@ export async function importCertificate(
     (await acm()).importCertificate({ ...bundle.toRequest(), ...(arn ? { CertificateArn: arn } : { Tags }) }),
   );
   const CertificateArn = required(answer.CertificateArn, "a certificate's ARN");
-  if (arn)
-    await aws.write('AddTagsToCertificate', { certificate: arn }, async ({ acm }) =>
+  const retag = () =>
+    aws.write('AddTagsToCertificate', { certificate: arn }, async ({ acm }) =>
       (await acm()).addTagsToCertificate({ CertificateArn, Tags }),
     );
+  // The client logs a failure. Old tags cost one more import after a restart, and a retry would cost one each time.
+  if (arn) await Promise.allSettled([retag()]);
   const certificate = { arn: CertificateArn, names, expires, key: bundle.key, type: 'IMPORTED' };
   account.certificates.noteImported(certificate, tags);
   return { ...certificate, origin };

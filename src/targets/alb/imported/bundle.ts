@@ -7,6 +7,8 @@ export interface Bundle {
   /** Changes with the certificate or its chain. */
   fingerprint: string;
   names: string[];
+  /** An ALB may choose the certificate by these too. */
+  commonNames: string[];
   /** In milliseconds since 1970. */
   validFrom: number;
   expires: number;
@@ -34,12 +36,18 @@ function leadsToRoot([certificate, issuer, ...rest]: X509Certificate[], roots: X
 const keyAlgorithmOf = ({ asymmetricKeyType: type, asymmetricKeyDetails: details }: KeyObject): string =>
   [type?.toUpperCase(), details?.modulusLength ?? details?.namedCurve].filter(Boolean).join('_');
 
-/** Clients use a certificate's common name only if it has no alternative names. */
-function namesOf({ subjectAltName = '', subject }: X509Certificate): string[] {
-  const names = subjectAltName.split(', ').flatMap((entry) => /^DNS:([-\w.*]+)$/.exec(entry)?.[1] ?? []);
-  return (names.length > 0 ? names : (/^CN=([-\w.*]+)$/m.exec(subject)?.slice(1) ?? [])).map((name) =>
-    name.toLowerCase(),
+function namesOf({ subjectAltName = '', subject }: X509Certificate): Pick<Bundle, 'names' | 'commonNames'> {
+  const names = Array.from(subjectAltName.toLowerCase().matchAll(/(?<=^dns:|, dns:)[^,]+/g), String);
+  // Node gives no subject for a certificate whose subject is empty, although its types promise one.
+  const commonNames = Array.from(
+    [subject]
+      .join()
+      .toLowerCase()
+      .matchAll(/(?<=^cn=|\+ cn=)\S+/gm),
+    String,
   );
+  // Clients use a common name only if there are no alternative names.
+  return { names: names.length > 0 ? names : commonNames, commonNames };
 }
 
 /** Gives undefined in place of OpenSSL's error, which tells a tenant nothing. */
@@ -67,7 +75,7 @@ export function bundleOf({ data }: Secret, roots: X509Certificate[]): Bundle | s
     return `has a key of the type ${key}, and an ALB takes only RSA of 2048, 3072 or 4096 bits, or ECDSA on P-256, P-384 or P-521`;
   return {
     fingerprint: digest([leaf, ...chain].map(({ fingerprint256 }) => fingerprint256).join(), 32),
-    names: namesOf(leaf),
+    ...namesOf(leaf),
     validFrom: Date.parse(leaf.validFrom),
     expires: Date.parse(leaf.validTo),
     key,

@@ -12,18 +12,11 @@ import { STUCK_MS, UNFINISHED_MS } from '../delays.ts';
 import { albSettingsOf } from '../settings.ts';
 import { deleteCertificate, findImported, importCertificate } from './acm.io.ts';
 import { type Bundle, bundleOf } from './bundle.ts';
-import {
-  type Imported,
-  type ImportPlan,
-  type ImportStep,
-  planImports,
-  ServedHosts,
-  type Wanted,
-  wantedBy,
-} from './plan.ts';
+import { type Imported, type ImportPlan, type ImportStep, planImports, type Wanted, wantedBy } from './plan.ts';
 import { type ImportState, NO_IMPORTS, type SecretState } from './state.ts';
 import { secretKeyOf } from './tags.ts';
 import { lazy } from '../aws/sdk.io.ts';
+import { ServedHosts } from './served-hosts.ts';
 
 /** The name under which the Secrets are watched, beside those of the group's ALBs. */
 const PART = 'certificates';
@@ -91,10 +84,10 @@ export class Importer {
     const { current } = this.#plan();
     this.#mayDelete = false;
     this.#start();
-    const stateOf = ({ key, bundle, fault }: Wanted): SecretState => {
+    const stateOf = ({ key, bundle, fault, conflict }: Wanted): SecretState => {
       const arn = current.get(key)?.arn;
       const failure = bundle && (this.#failures.get(SEARCH) ?? this.#failures.get(bundle.fingerprint));
-      return arn ? { arn } : { fault, refusal: failure?.message };
+      return arn ? { arn } : { fault, conflict: this.#known && conflict, refusal: failure?.message };
     };
     return {
       certificates: [...(this.#known?.values() ?? [])],

@@ -1,15 +1,14 @@
 // Decides which TLS Secrets to import into ACM, which imports to renew in place, and which to delete.
-import { isDeepStrictEqual } from 'node:util';
 import { contactOf } from '../../../core/messages.ts';
 import { Multimap } from '../../../core/multimap.ts';
 import { Reservations } from '../../../core/reservations.ts';
 import type { Group } from '../../../group/group.ts';
 import { listOf } from '../../../group/problems.ts';
-import { isWildcard } from '../../../routing/host.ts';
 import { CATCH_ALL } from '../../../routing/path.ts';
 import type { Route } from '../../../routing/route.ts';
-import { type Certificate, covers, hostsOf, type Origin, wildcardFor } from '../balancer/certificate-needs.ts';
+import { type Certificate, covers, hostsOf, type Origin } from '../balancer/certificate-needs.ts';
 import type { Bundle } from './bundle.ts';
+import type { ServedHosts } from './served-hosts.ts';
 import { secretKeyOf, secretTagOf } from './tags.ts';
 
 export type Imported = Certificate & { origin: Origin };
@@ -18,30 +17,12 @@ export type Imported = Certificate & { origin: Origin };
 export interface Wanted {
   /** Its `namespace/name`. */
   key: string;
-  namespace: string;
   /** Absent if the Secret cannot be used. */
   bundle?: Bundle;
   /** Why not: `missing`, `forbidden`, or a text that completes "the Secret ...". */
   fault?: string;
-}
-
-/** The hosts of a group's routes, each with its namespace. */
-export class ServedHosts {
-  readonly #byName = new Multimap<{ host: string; namespace: string }>();
-
-  constructor(routes: Route[]) {
-    const all = routes.flatMap((route) =>
-      route.solver ? [] : hostsOf(route).map((host) => ({ host, namespace: route.namespace })),
-    );
-    for (const each of new Map(all.map((one) => [`${one.namespace} ${one.host}`, one])).values()) {
-      this.#byName.add(each.host, each);
-      this.#byName.add(wildcardFor(each.host), each);
-    }
-  }
-
-  coveredBy({ names }: Pick<Certificate, 'names'>): { host: string; namespace: string }[] {
-    return names.flatMap((name) => this.#byName.get(name));
-  }
+  /** Why the contents may not be imported, unless they are already. It completes "the Secret ...". */
+  conflict?: string;
 }
 
 interface Situation {
@@ -51,22 +32,12 @@ interface Situation {
   now: number;
 }
 
-/**
- * An ALB presents a certificate for every host that it covers. So a wildcard that clients do not trust would spoil HTTPS
- * for the teams that come to have a host under it, and only a namespace that has the wildcard itself may bring one.
- */
-function foreignWildcardIn(
-  { names, isTrusted }: Bundle,
-  namespace: string,
-  hosts: ServedHosts,
-  reservations: Reservations,
-) {
-  function isOwn(name: string): boolean {
-    const reservation = reservations.governing({ host: name, path: CATCH_ALL, conditions: [] });
-    if (reservation) return reservations.allows(reservation, namespace);
-    return hosts.coveredBy({ names: [name] }).some((each) => each.host === name && each.namespace === namespace);
-  }
-  return isTrusted ? undefined : names.find((name) => isWildcard(name) && !isOwn(name));
+function faultOf(bundle: Bundle, ownHosts: string[], now: number): string | undefined {
+  const { expires, validFrom, names } = bundle;
+  if (expires <= now) return `has a certificate that expired at ${new Date(expires).toISOString()}`;
+  if (validFrom > now) return `has a certificate that is not valid before ${new Date(validFrom).toISOString()}`;
+  if (ownHosts.some((host) => covers(bundle, host))) return undefined;
+  return `has a certificate for ${listOf(names) || 'no host'}, and not for ${listOf(ownHosts)}`;
 }
 
 /** Judges each Secret that the routes name. `bundleOf` gives its contents, or why there are none. */
@@ -78,26 +49,33 @@ export function wantedBy(
   const bySecret = new Multimap<Route>();
   for (const route of routes) bySecret.add(secretKeyOf(route) ?? '', route);
   const reservations = new Reservations(group.spec.reservations);
+  const fingerprintOf = (key: string | undefined): string | undefined => {
+    const bundle = key === undefined ? '' : bundleOf(key);
+    return typeof bundle === 'string' ? undefined : bundle.fingerprint;
+  };
 
-  function faultOf(bundle: Bundle, namespace: string, ownHosts: string[]): string | undefined {
-    if (bundle.expires <= now) return `has a certificate that expired at ${new Date(bundle.expires).toISOString()}`;
-    if (bundle.validFrom > now)
-      return `has a certificate that is not valid before ${new Date(bundle.validFrom).toISOString()}`;
-    if (!ownHosts.some((host) => covers(bundle, host)))
-      return `has a certificate for ${listOf(bundle.names) || 'no host'}, and not for ${listOf([...new Set(ownHosts)])}`;
-    const wildcard = foreignWildcardIn(bundle, namespace, hosts, reservations);
+  function isReserved(name: string, namespace: string): boolean {
+    const reservation = reservations.governing({ host: name, path: CATCH_ALL, conditions: [] });
+    return reservation !== undefined && reservations.allows(reservation, namespace);
+  }
+
+  /** An ALB presents a certificate for every host that it covers, and anybody can write any names into a self-signed one. */
+  function conflictOf({ names, commonNames, isTrusted, fingerprint }: Bundle, namespace: string): string | undefined {
+    const other = (isTrusted ? [] : [...names, ...commonNames])
+      .filter((name) => !isReserved(name, namespace))
+      .flatMap((name) => hosts.reachedBy(name))
+      .find(({ host, secret }) => !hosts.isServedBy(host, namespace) && fingerprintOf(secret) !== fingerprint);
     return (
-      wildcard &&
-      `has a certificate for ${wildcard} that no public authority has issued, which the ALB would present for other teams' hosts too. It can be used if ${contactOf(group)} reserves ${wildcard} for this namespace by name`
+      other &&
+      `has a certificate that no public authority has issued, which the ALB could present for ${other.host} of namespace "${other.namespace}". Have one issued for your hosts alone, or ask ${contactOf(group)} to reserve its names for this namespace`
     );
   }
 
   return [...new Set(routes.flatMap((route) => secretKeyOf(route) ?? []))].map((key) => {
-    const namespace = key.slice(0, key.indexOf('/'));
     const bundle = bundleOf(key);
-    if (typeof bundle === 'string') return { key, namespace, fault: bundle };
-    const fault = faultOf(bundle, namespace, bySecret.get(key).flatMap(hostsOf));
-    return fault ? { key, namespace, fault } : { key, namespace, bundle };
+    if (typeof bundle === 'string') return { key, fault: bundle };
+    const fault = faultOf(bundle, [...new Set(bySecret.get(key).flatMap(hostsOf))], now);
+    return fault ? { key, fault } : { key, bundle, conflict: conflictOf(bundle, key.slice(0, key.indexOf('/'))) };
   });
 }
 
@@ -115,16 +93,11 @@ export interface ImportPlan {
   surplus: Imported[];
 }
 
-/**
- * A renewal in place goes live at once, without the listener's plan being asked. So it must take no host's certificate
- * away, and must not put one that clients do not trust before another namespace's hosts.
- */
-function canRenewInPlace(old: Imported, bundle: Bundle, namespace: string, hosts: ServedHosts): boolean {
-  if (old.key !== bundle.key || !hosts.coveredBy(old).every(({ host }) => covers(bundle, host))) return false;
-  if (bundle.isTrusted) return true;
-  const hasSameNames = isDeepStrictEqual(old.names.toSorted(), bundle.names.toSorted());
-  return hasSameNames && hosts.coveredBy(bundle).every((each) => each.namespace === namespace);
-}
+/** A renewal in place goes live at once, so it must leave every host that has the certificate with one as good. */
+const canRenewInPlace = (old: Imported, bundle: Bundle, hosts: ServedHosts): boolean =>
+  old.key === bundle.key &&
+  (bundle.isTrusted || !old.origin.isTrusted) &&
+  old.names.flatMap((name) => hosts.coveredBy(name)).every(({ host }) => covers(bundle, host));
 
 /** `known` are the certificates that the group has imported, and `inUse` the ARNs that its listeners are to have. */
 export function planImports(
@@ -148,11 +121,11 @@ export function planImports(
   const taken = new Set(current.values());
   const kept = new Set(taken);
   const imports = new Map<string, ImportStep>();
-  for (const { key, namespace, bundle } of wanted.filter((each) => !current.has(each.key))) {
+  for (const { key, bundle, conflict } of wanted.filter((each) => !current.has(each.key))) {
     const last = bySecret.get(secretTagOf(key));
     if (last) kept.add(last);
-    if (!bundle) continue;
-    const isInPlace = last && !taken.has(last) && canRenewInPlace(last, bundle, namespace, hosts);
+    if (!bundle || conflict) continue;
+    const isInPlace = last && !taken.has(last) && canRenewInPlace(last, bundle, hosts);
     if (isInPlace || !imports.has(bundle.fingerprint))
       imports.set(bundle.fingerprint, { key, bundle, arn: isInPlace ? last.arn : undefined });
   }

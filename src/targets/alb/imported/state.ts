@@ -6,11 +6,12 @@ import { keyOf, type Route } from '../../../routing/route.ts';
 import type { Imported } from './plan.ts';
 import { secretKeyOf } from './tags.ts';
 
-/** A Secret is imported (`arn`), cannot be used (`fault`), was refused by AWS (`refusal`), or else is waiting its turn. */
+/** A Secret is imported (`arn`), cannot be used (`fault`, `conflict`), was refused by AWS (`refusal`), or else is waiting its turn. */
 export interface SecretState {
   arn?: string;
   /** `missing`, `forbidden`, or a text that completes "the Secret ...". */
   fault?: string;
+  conflict?: string;
   refusal?: string;
 }
 
@@ -36,12 +37,13 @@ const EFFECT = 'its hosts keep the certificate that they have, if any';
 
 export function reportSecrets(imports: ImportState, routes: Route[], report: Report): void {
   for (const route of new Map(routes.map((each) => [`${keyOf(each)} ${secretKeyOf(each)}`, each])).values()) {
-    const { fault, refusal } = secretStateOf(imports, route) ?? {};
+    const { fault, conflict, refusal } = secretStateOf(imports, route) ?? {};
     const { certificateSecret: name = '' } = route;
     const at = { ...route, field: 'spec.tls' };
     if (fault === 'missing' || fault === 'forbidden') reportMissingSecret(report, at, name, fault, EFFECT);
     else if (fault)
       report.addProblem(at, 'NoCertificate', `Secret ${quote(name)} ${fault}. Until that is mended, ${EFFECT}.`);
+    else if (conflict) report.addProblem(at, 'TlsConflict', `Secret ${quote(name)} ${conflict}. Until then ${EFFECT}.`);
     else if (refusal) {
       const message = `Secret ${quote(name)} could not be imported into ACM (${shorten(refusal, 300)}). Braid tries again. Until then ${EFFECT}.`;
       report.addProblem(at, 'ProviderRefused', message);

@@ -107,11 +107,10 @@ function allowListLayers(group: Group, match: Match, allowedCidrs: string[]): La
   return [serve, { ...deny, duplicated }];
 }
 
+const fromClients = memoize((values: string[]): Condition => ({ kind: 'source-ip', values }));
+
 function servingLayers(group: Group, { match, allowedCidrs, deniedCidrs, requirementParts = [] }: DraftRoute): Layer[] {
-  const denied = deniedCidrs && {
-    ...match,
-    conditions: [...match.conditions, { kind: 'source-ip' as const, values: deniedCidrs }],
-  };
+  const denied = deniedCidrs && { ...match, conditions: [...match.conditions, fromClients(deniedCidrs)] };
   const denyList = denied ? [{ ...layerOf('deny', denied), isDenyList: true as const }] : [];
   const open = (each: Match) => (allowedCidrs ? allowListLayers(group, each, allowedCidrs) : [layerOf('serve', each)]);
   const ofParts = requirementParts.flatMap(({ host, path, isClosed }, part) => {

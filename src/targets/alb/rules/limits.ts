@@ -63,7 +63,10 @@ const extraConditionViolations = memoize((condition: Condition) => conditionViol
 /** `split` is the result of `splitOf(match)`. */
 export function matchViolations(match: Match, split: Split | undefined): string[] {
   const fault = match.path.regex === undefined ? undefined : parseLocation(match.path.regex).fault;
-  if (fault) return [`its regular expression ${fault}`];
+  if (fault)
+    return [
+      `its regular expression ${fault}${fault.includes('lookaround') ? '. To leave some paths out, give those a route of their own, with a longer text' : ''}`,
+    ];
   if (!split) {
     return [
       `an ALB rule holds ${MAX_VALUES_PER_RULE} conditions (host and path included) and ${MAX_WILDCARDS_PER_RULE} wildcards, each condition needs a value, and a route may take ${MAX_RULES_PER_ROUTE} rules. Use fewer conditions or values`,
