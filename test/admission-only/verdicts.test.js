@@ -633,7 +633,7 @@ t.test('the group itself', async (t) => {
     [{ admissionOnly: COVERED, blocks: [{}] }, /blocks cannot be set/],
     [{ admissionOnly: {} }, /needs ingressClassNames or gateways/],
     [{ admissionOnly: { ingressClassNames: ['braid'] } }, /other controllers' classes/],
-    [{ alb: {}, dialect: 'nginx' }, /dialect needs admissionOnly/],
+    [{ alb: {}, dialect: 'traefik' }, /dialect needs admissionOnly/],
   ]) {
     t.match(parse(spec).error?.message, message);
   }

@@ -28,7 +28,9 @@ t.test("admission counts rules that are not Braid's, and the account's own limit
   const w = world();
   const known = (facts) => w.group('public', {}, { capacity: [{ resource: 'rules', used: 0, limit: 100, ...facts }] });
   known({ foreign: 98 });
-  t.match(w.apply('a/web', ['x.test/a', 'x.test/b']).problems, [{ code: 'GroupFull', message: /98 of those/ }]);
+  t.match(w.apply('a/web', ['x.test/a', 'x.test/b']).problems, [
+    { code: 'GroupFull', message: /Others than this group use 98/ },
+  ]);
   known({ accountLimit: 2 });
   t.match(w.apply('a/web', ['x.test/a', 'x.test/b']).problems, [{ code: 'GroupFull', message: /quota is 2/ }]);
   t.ok(w.apply('a/web', 'x.test/a').allowed);

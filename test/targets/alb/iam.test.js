@@ -51,15 +51,20 @@ const called = new Set(
   ),
 );
 
+const importPolicy = new URL('../../../manifests/iam-policy-import.json', import.meta.url);
+const forImports = JSON.parse(readFileSync(importPolicy, 'utf8')).Statement.flatMap(({ Action }) => Action);
+
 t.ok(called.size > 30, `the source makes ${called.size} kinds of call`);
 t.strictSame(
-  [...called].filter((action) => !grantedActions.has(action)),
+  [...called].filter((action) => !grantedActions.has(action) && !forImports.includes(action)),
   // The operator grants this for each role, since whoever writes a group can use every role that Braid may assume.
   ['sts:AssumeRole'],
   'the policy covers every one',
 );
 t.strictSame(
-  [...grantedActions].filter((action) => !called.has(action) && !IMPLIED.includes(action) && action !== LIMITS),
+  [...grantedActions, ...forImports].filter(
+    (action) => !called.has(action) && !IMPLIED.includes(action) && action !== LIMITS,
+  ),
   [],
   'and grants no more',
 );
