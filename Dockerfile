@@ -9,6 +9,9 @@ RUN npm run build && npm prune --omit=dev --ignore-scripts
 
 FROM node:24.22.1-slim@sha256:55fb5f5a527ea2c5c4a95f963e48ef90aa38c7b346054fdc8ee9957a2b55d205
 ENV NODE_ENV=production
+# Left alone, glibc keeps the memory of large buffers, such as a merged Ingress, long after they are freed.
+ENV MALLOC_ARENA_MAX=1
+ENV MALLOC_MMAP_THRESHOLD_=65536
 WORKDIR /app
 # The bundle needs none of them. They are here for their licences, and for scanners.
 COPY --from=build /app/node_modules ./node_modules

@@ -52,6 +52,8 @@ export function readBackendSettings(
   defaultTargetType: BackendSettings['targetType'],
   ingressTags: Record<string, string>,
 ): BackendSettings | undefined {
+  if (reader.isEmpty && defaultTargetType === 'ip' && Object.keys(ingressTags).length === 0)
+    return DEFAULT_BACKEND_SETTINGS;
   const targetType = reader.read('target-type', types) ?? defaultTargetType;
   const nodeLabels = (targetType === 'instance' && reader.read('target-node-labels', map)) || {};
   if (targetType === 'ip' && reader.text('target-node-labels') !== undefined) {

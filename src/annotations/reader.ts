@@ -14,6 +14,15 @@ export interface AnnotatedService {
   annotations: Record<string, string>;
 }
 
+type Values = ReadonlyMap<string, string>;
+
+const NO_VALUES: Values = new Map();
+
+function valuesUnder(prefix: string, annotations: Record<string, string> = {}): Values {
+  const entries = Object.entries(annotations).filter(([key]) => key.startsWith(prefix));
+  return entries.length > 0 ? new Map(entries.map(([key, value]) => [key.slice(prefix.length), value])) : NO_VALUES;
+}
+
 /** What a reader shares with its forks. */
 interface Shared {
   prefix?: string;
@@ -31,6 +40,9 @@ export class AnnotationReader {
   /** Whether this reader has reported a problem. The caller then decides what must not be served. */
   failed = false;
   readonly #annotations: Record<string, string>;
+  /** The values of the Ingress and of the Service, by their names without the prefix. Most objects have none. */
+  readonly #onIngress: Values;
+  readonly #onService: Values;
   readonly #findings: Findings;
   readonly #service: AnnotatedService | undefined;
   readonly #shared: Required<Shared>;
@@ -40,7 +52,10 @@ export class AnnotationReader {
     findings: Findings,
     service?: AnnotatedService,
     { prefix = LBC, origins = {}, parsed = new Map() }: Shared = {},
+    onIngress = valuesUnder(prefix, annotations),
   ) {
+    this.#onIngress = onIngress;
+    this.#onService = valuesUnder(prefix, service?.annotations);
     this.#shared = { prefix, origins, parsed };
     this.#annotations = annotations;
     this.#findings = findings;
@@ -51,7 +66,7 @@ export class AnnotationReader {
    * Returns a reader of the same Ingress, and of `service` if given. Its problems do not set this reader's `failed`.
    */
   fork(service?: AnnotatedService): AnnotationReader {
-    return new AnnotationReader(this.#annotations, this.#findings, service, this.#shared);
+    return new AnnotationReader(this.#annotations, this.#findings, service, this.#shared, this.#onIngress);
   }
 
   /** Returns a reader that sees only these annotations of the Ingress. */
@@ -64,12 +79,17 @@ export class AnnotationReader {
 
   /** Returns the annotation's value as written. */
   text(name: string): string | undefined {
-    return this.#service?.annotations[this.#shared.prefix + name] ?? this.#annotations[this.#shared.prefix + name];
+    return this.#onService.get(name) ?? this.#onIngress.get(name);
+  }
+
+  /** Whether neither the Ingress nor the Service has any annotation with the prefix. */
+  get isEmpty(): boolean {
+    return this.#onIngress.size + this.#onService.size === 0;
   }
 
   /** Whether the value comes from the Service, and not from the Ingress. */
   isOnService(name: string): boolean {
-    return this.#service?.annotations[this.#shared.prefix + name] !== undefined;
+    return this.#onService.has(name);
   }
 
   /** Reports a problem, and sets `failed`. The message is the annotation's key followed by `rest`. */

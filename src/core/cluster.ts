@@ -199,6 +199,14 @@ export class Cluster<T extends SourceObject = SourceObject> implements Lister {
     return this.#groups;
   }
 
+  /** The groups that have a route on exactly this host, in the order of their names. */
+  groupsWithHost(host: Host): GroupIndex[] {
+    return this.#groupsByHost
+      .get(host)
+      .toSorted()
+      .flatMap((name) => this.#groups.get(name) ?? []);
+  }
+
   /** The groups that have a route on one of these hosts or on the wildcard over it, in the order of their names. */
   groupsOnHosts(hosts: Host[]): GroupIndex[] {
     if (this.#options.keepsGroupsApart) return [];

@@ -42,8 +42,9 @@ export function fitToTarget(
     const faults = profile.inspect(draft);
     findings.problems.push(...faults);
     const built = faults[0] ? profile.substitute(draft) : draft;
-    if (built) routes.push({ ...built, resourceRequests: profile.resourceRequestsOf(built) });
+    if (built) routes.push({ ...built, resourceRequests: profile.resourceRequestsOf(built).slice() });
     else if (faults[0]) inexpressible.push({ route: draft, problem: faults[0] });
   }
-  return { routes, inexpressible: inexpressible.length > 0 ? inexpressible : NONE };
+  // An array that has grown by `push` has room for sixteen more, and a copy has none.
+  return { routes: routes.slice(), inexpressible: inexpressible.length > 0 ? inexpressible : NONE };
 }

@@ -4,7 +4,8 @@ export class Multimap<V> {
   readonly #values = new Map<string, V | Set<V>>();
 
   get(key: string): V[] {
-    const known = this.#values.get(key) ?? new Set<V>();
+    const known = this.#values.get(key);
+    if (known === undefined) return [];
     return known instanceof Set ? [...known] : [known];
   }
 

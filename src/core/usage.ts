@@ -124,7 +124,8 @@ export class Usage {
   }
 
   #get(name: string): number {
-    return (this.#counts.get(name) ?? 0) + (this.#base ? this.#base.#get(name) : 0);
+    const own = this.#counts.size === 0 ? 0 : (this.#counts.get(name) ?? 0);
+    return this.#base ? own + this.#base.#get(name) : own;
   }
 
   #increase(name: string, by: number): void {

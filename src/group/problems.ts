@@ -120,6 +120,7 @@ const maxProblemsOf = (code: Code): number => (code === 'IgnoredAnnotation' || c
  * and counted, so that they neither hide another code nor make a refusal as large as the object.
  */
 export function dedupeProblems(problems: Problem[]): Problem[] {
+  if (problems.length < 2) return problems;
   const unique = new Map(problems.map((each) => [`${each.field} ${problemIdentity(each)}`, each]));
   const totals = new Map<Code, number>();
   const ranked = Array.from(unique.values(), (each) => {

@@ -33,6 +33,6 @@ const DEFAULT_TEXT = encode(DEFAULT_BACKEND_SETTINGS);
 
 /** What follows `namespace/service:port` in `Backend.key`. Empty for the default settings. */
 export function backendKeySuffix(settings: BackendSettings): string {
-  const text = encode(settings);
+  const text = settings === DEFAULT_BACKEND_SETTINGS ? DEFAULT_TEXT : encode(settings);
   return text === DEFAULT_TEXT ? '' : `#${digest(text, 16)}`;
 }

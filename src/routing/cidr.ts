@@ -9,8 +9,11 @@ interface Interval {
 
 const FIRST_IPV6 = 2n ** 128n;
 
+/** ipaddr's own `parseCIDR` would try IPv6 first, and throw and catch an error for each IPv4 range. */
+export const familyOf = (text: string) => (text.includes(':') ? ipaddr.IPv6 : ipaddr.IPv4);
+
 function intervalOf(cidr: string): Interval {
-  const [address, bits] = ipaddr.parseCIDR(cidr);
+  const [address, bits] = familyOf(cidr).parseCIDR(cidr);
   const bytes = address.toByteArray();
   const size = 2n ** BigInt(bytes.length * 8 - bits);
   const number = bytes.reduce((sum, byte) => sum * 256n + BigInt(byte), 0n);
@@ -20,7 +23,7 @@ function intervalOf(cidr: string): Interval {
 
 /** Joins the ranges that touch or overlap. A malformed range admits nobody, and is left out. */
 function joined(cidrs: readonly string[]): Interval[] {
-  const intervals = cidrs.filter((cidr) => ipaddr.isValidCIDR(cidr)).map(intervalOf);
+  const intervals = cidrs.filter((cidr) => familyOf(cidr).isValidCIDR(cidr)).map(intervalOf);
   const result: Interval[] = [];
   for (const next of intervals.toSorted((a, b) => Number(a.start - b.start))) {
     const last = result.at(-1);

@@ -20,6 +20,13 @@ export const NODE_FLAGS = JSON.parse(/^ENTRYPOINT (.*)/m.exec(readFileSync(inChe
   -1,
 );
 
+/** What the image tells glibc's allocator. */
+export const MALLOC_ENV = Object.fromEntries(
+  Array.from(readFileSync(inCheckout('Dockerfile'), 'utf8').matchAll(/^ENV (MALLOC_\w+)=(.*)/gm), (match) =>
+    match.slice(1),
+  ),
+);
+
 const readJson = (path) => JSON.parse(readFileSync(inCheckout(path), 'utf8'));
 
 function packagesAreInstalled() {

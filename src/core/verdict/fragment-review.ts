@@ -113,12 +113,11 @@ function newClaims({ groupIndex: { policy }, fragment, before }: Write): RouteCl
 export function reviewFragment(cluster: Cluster, review: FragmentReview): Verdict {
   const { policy, heldRoutes } = review.groupIndex;
   const { group } = policy;
-  const groups = [...cluster.groupIndexes().values()];
   const inFlight = newRouteIndex(policy);
   for (const claim of review.claims) if (canHold(policy, { ...claim, field: '' })) inFlight.add(claim);
   const isDerived = addsOnlyDerivedRoutes(review);
 
-  const routes = reviewRoutes(review, inFlight, groups);
+  const routes = reviewRoutes(review, inFlight, cluster);
   const guards = reviewGuards(review);
   const dns = dnsFindings(review, cluster);
   const tls = tlsConflicts({ ...review, group, stored: heldRoutes, inFlight });

@@ -5,6 +5,7 @@ import { Meter } from '../../routing/meter.ts';
 import { compareSortKeys } from '../../routing/rank.ts';
 import type { RouteIndex } from '../../routing/route-index.ts';
 import { type Route, type RouteClaim, isSameRoute, keyOf } from '../../routing/route.ts';
+import type { Cluster } from '../cluster.ts';
 import { ConflictFinder } from '../conflicts.ts';
 import { derivedRoutesIn, liesWithin } from '../derived-routes.ts';
 import type { GroupIndex } from '../group-index.ts';
@@ -30,14 +31,21 @@ export interface ReviewFinding {
 }
 
 /** The warnings about a new route that nothing refuses. */
-function warningsOn(route: Route, own: GroupIndex, groups: readonly GroupIndex[], finder: ConflictFinder): Problem[] {
+function warningsOn(
+  route: Route,
+  own: GroupIndex,
+  groups: Pick<Cluster, 'groupsWithHost'>,
+  finder: ConflictFinder,
+): Problem[] {
   const { host } = route.match;
   const overlap = route.solver ? undefined : finder.overlap(route);
   const duplicated = route.isCanary ? undefined : finder.duplicate(route);
   const sameMatch = (duplicated?.isCanary ?? route.impliedBy) ? undefined : duplicated;
   // While a fragment moves between groups, the route that the other group has on the host is this very one.
   const isMovingFrom = (other: GroupIndex): boolean => other.counted(route.namespace, keyOf(route)).length > 0;
-  const otherGroup = groups.find((other) => other !== own && other.heldRoutes.hasHost(host) && !isMovingFrom(other));
+  const otherGroup = groups
+    .groupsWithHost(host)
+    .find((other) => other !== own && other.heldRoutes.hasHost(host) && !isMovingFrom(other));
   return [
     overlap && conflictProblem(own.policy.group, route, overlap),
     sameMatch && duplicate(route, sameMatch),
@@ -67,11 +75,11 @@ export function reachesFurther(route: Route, stored: Route): boolean {
   return ranksEarlier || route.isCanary !== stored.isCanary || !liesWithin(route, stored);
 }
 
-/** `inFlight` has the routes that other reviews have admitted. `groups` are all the groups of the install. */
+/** `inFlight` has the routes that other reviews have admitted. */
 export function reviewRoutes(
   { groupIndex, fragment, before }: Write,
   inFlight: RouteIndex<RouteClaim>,
-  groups: readonly GroupIndex[],
+  groups: Pick<Cluster, 'groupsWithHost'>,
 ): { findings: ReviewFinding[]; warnings: Problem[] } {
   const { policy, heldRoutes } = groupIndex;
   const storedRoutes = new Map(before?.routes.map((route) => [route.key, route]));

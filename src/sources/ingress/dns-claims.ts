@@ -36,8 +36,13 @@ export function readDnsClaims(
   routes: DraftRoute[],
   findings: Findings,
 ): DnsClaims | undefined {
-  const { namespace, name, annotations } = ingress.metadata;
+  const {
+    metadata: { namespace, name, annotations },
+    spec,
+  } = ingress;
   const seen = new Set(routes.map(({ match }) => match.host));
+  const isPlain = spec.tls.length === 0 && spec.rules.every(({ host }) => seen.has(host));
+  if (isPlain && !Object.keys(annotations).some((key) => key.startsWith('external-dns.'))) return undefined;
   const ownWildcards = new Set([...seen].map(coveringWildcard));
   const names: NamedHost[] = [];
   for (const { host, field, isTls } of writtenNames(ingress)) {

@@ -3,10 +3,11 @@ import ipaddr from 'ipaddr.js';
 import type { Group } from '../../../group/group.ts';
 import { albSettingsOf } from '../settings.ts';
 import type { IpPermission } from './live.ts';
+import { familyOf } from '../../../routing/cidr.ts';
 
 /** The range as EC2 stores it: with no host bits, and in the shortest form. */
 function canonicalCidr(cidr: string): string {
-  const family = cidr.includes(':') ? ipaddr.IPv6 : ipaddr.IPv4;
+  const family = familyOf(cidr);
   return `${family.networkAddressFromCIDR(cidr).toString()}/${family.parseCIDR(cidr)[1]}`;
 }
 

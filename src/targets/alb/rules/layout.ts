@@ -14,6 +14,7 @@ import type { ListenerSpec } from '../listeners.ts';
 import { albSettingsOf } from '../settings.ts';
 import { conditionsKey, expandSplit, type RuleCondition, ruleCountOf, type Split, splitOf } from './conditions.ts';
 import { memoize } from './memoize.ts';
+import { familyOf } from '../../../routing/cidr.ts';
 
 /** Those rules of one route that have the same action. */
 export interface Layer {
@@ -51,7 +52,7 @@ export const areCidrs = memoize((texts: string[]) => texts.every(isCidr));
 
 const parseCidrs = memoize((texts: string[]) =>
   texts.filter(isCidr).map((text) => {
-    const [address, bits] = ipaddr.parseCIDR(text);
+    const [address, bits] = familyOf(text).parseCIDR(text);
     return { text, address, bits };
   }),
 );
