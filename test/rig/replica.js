@@ -1,20 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { BRAID, NODE_FLAGS } from './checkout.js';
+import { BRAID, MALLOC_ENV, NODE_FLAGS } from './checkout.js';
 import { freePort } from './ports.js';
 import { startProcess } from './processes.js';
 
 /** One Braid process, not yet started, with a readiness probe. Its ports and its log outlast restarts. */
 export async function createReplica({ braid = BRAID, args, nodeArgs = [], env, logFile }) {
   const [port, healthPort] = [await freePort(), await freePort()];
-  const allArgs = [
-    ...NODE_FLAGS,
-    ...nodeArgs,
-    braid,
-    ...args,
-    '--bind=127.0.0.1',
-    `--port=${port}`,
-    `--health-port=${healthPort}`,
-  ];
+  const allArgs = [...args, '--bind=127.0.0.1', `--port=${port}`, `--health-port=${healthPort}`];
+  let script = braid;
   let current;
 
   async function probe(life) {
@@ -42,10 +35,15 @@ export async function createReplica({ braid = BRAID, args, nodeArgs = [], env, l
     isRunning: () => Boolean(current?.running),
     isReady: () => Boolean(current?.running && current.ready),
     log: () => current?.program.log() ?? '',
-    /** Resolves once it is ready, or at once with `{wait: false}`. `args` are further arguments, for this start only. */
-    async start({ wait = true, args: more = [] } = {}) {
+    /**
+     * Resolves once it is ready, or at once with `{wait: false}`. `args` are further arguments, for this start only.
+     * `braid` is another build to run from now on.
+     */
+    async start({ wait = true, args: more = [], braid: build = script } = {}) {
       if (current?.running) throw new Error('The replica is already running');
-      const program = startProcess(process.execPath, [...allArgs, ...more], { env, logFile });
+      script = build;
+      const command = [...NODE_FLAGS, ...nodeArgs, script, ...allArgs, ...more];
+      const program = startProcess(process.execPath, command, { env: { ...env, ...MALLOC_ENV }, logFile });
       const life = { running: true, ready: false, program };
       current = life;
       life.program.exited.then(() => (life.running = false));

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { EC2 } from '@aws-sdk/client-ec2';
 import { conflictsAmong, overrunsAmong } from './checks/admitted.js';
+import { labelled } from './checks/answers.js';
 import { leaksInAws, leaksInCluster, leftClaims } from './checks/leaks.js';
 import { Passage } from './checks/passage.js';
 import { routesOf } from './checks/routes.js';
@@ -16,28 +17,30 @@ export const MERGED_ADDRESS = 'edge.soak.test';
 
 const NAMES = Object.keys(GROUPS);
 const ALBS = NAMES.filter((name) => GROUPS[name].target === 'alb');
-const labelled = (check, group, wrong) => wrong.map((text) => `${check}: ${group ? `in ${group}, ` : ''}${text}`);
 
 export class Auditor {
   store = new Store();
   /** Each broken invariant, as `check: what is wrong`. */
   broken = [];
+  scenes = [];
   #rig;
   #tally;
+  #note;
   #ec2;
   /** By group, while requests are being followed. */
   #passages = new Map();
   /** By group, the fragments that have left it since then. */
   #leavers = new Map();
-  /** What is wrong with each group's admitted routes now, so that it is reported once. */
-  #known = new Map();
+  #reported = new Set();
+  #catchingUp = Promise.resolve();
 
-  constructor(rig, tally) {
+  constructor(rig, tally, note) {
+    this.#note = note;
     this.#rig = rig;
     this.#tally = tally;
     // Straight to moto, where no fault strikes.
     this.#ec2 = new EC2({ ...rig.aws.clientConfig, endpoint: rig.aws.motoEndpoint });
-    rig.aws.settings.afterWrite = (call) => call.service === 'elbv2' && this.#afterAlbWrite(call);
+    rig.aws.settings.afterWrite = (call) => call.service !== 'ec2' && this.#afterAwsWrite(call);
   }
 
   /** From a calm moment until the next `settle`. */
@@ -47,19 +50,52 @@ export class Auditor {
     for (const [name, passage] of this.#passages) passage.allow(this.store.routesIn(name));
   }
 
-  #afterAlbWrite({ operation }) {
-    if (this.#passages.size === 0) return;
-    const balancers = this.#rig.aws.snapshot();
-    const when = `${operation} at ${new Date().toISOString()}`;
-    for (const name of ALBS) this.#passages.get(name).see(servedByAlb(albOf(balancers, name)), when);
-    this.#tally.add('ALB writes');
+  /** Reports each text once, with the moment at which it was first seen. */
+  #report(wrong, when) {
+    for (const text of wrong.filter((each) => !this.#reported.has(each))) {
+      this.#reported.add(text);
+      this.broken.push(`${text}, ${when}`);
+    }
   }
 
-  async catchUp() {
+  async #askScenes(question, ...args) {
+    return (await Promise.all(this.scenes.map((scene) => scene[question]?.(...args) ?? []))).flat();
+  }
+
+  async #afterAwsWrite(call) {
+    if (this.#passages.size === 0) return;
+    const balancers = this.#rig.aws.snapshot();
+    const when = `${call.operation} at ${new Date().toISOString()}`;
+    for (const name of ALBS) this.#passages.get(name).see(servedByAlb(albOf(balancers, name)), when);
+    this.#tally.add('AWS writes');
+    this.#report(await this.#askScenes('afterWrite', balancers, call), `after ${when}`);
+  }
+
+  /** Takes in what etcd has stored since the last call. */
+  catchUp() {
+    const work = () => this.#readChanges();
+    return (this.#catchingUp = this.#catchingUp.then(work, work));
+  }
+
+  /** Keeps the store fresh until the signal aborts, as external-dns would keep DNS. */
+  async keepUp(signal) {
+    while (!signal.aborted) {
+      // etcd may be down.
+      await this.catchUp().catch(() => undefined);
+      await sleep(500);
+    }
+  }
+
+  async #readChanges() {
     const { store } = this;
+    this.#report(await this.#askScenes('catchUp'), 'in the second cluster');
     const { revision, changes } = await this.#rig.changesSince(store.revision);
     for (const change of changes) {
       const { kind, id, before, now } = store.take(change) ?? {};
+      if (kind === 'ingresses' || kind === 'httpRoutes') {
+        const wrong = this.scenes.flatMap((scene) => scene.afterRevision?.() ?? []);
+        this.#report(wrong, `at revision ${store.revision}`);
+      }
       if (kind === 'ingresses') {
         for (const name of new Set([before, now].map(groupOf))) this.#afterAdmission(name);
         if (groupOf(before) !== groupOf(now)) this.#leavers.get(groupOf(before))?.add(id);
@@ -82,20 +118,18 @@ export class Auditor {
   }
 
   #afterAdmission(name) {
-    if (!name) return;
+    if (!NAMES.includes(name)) return;
     const routes = this.store.routesIn(name);
     this.#passages.get(name)?.allow(routes);
     const wrong = [
       ...labelled('conflict', name, conflictsAmong(routes, GROUPS[name])),
       ...labelled('quota', name, overrunsAmong(routes, GROUPS[name])),
     ];
-    const news = wrong.filter((text) => !this.#known.get(name)?.includes(text));
-    this.broken.push(...news.map((text) => `${text}, at revision ${this.store.revision}`));
-    this.#known.set(name, wrong);
+    this.#report(wrong, `at revision ${this.store.revision}`);
     this.#tally.add('fragment revisions');
   }
 
-  async #unsettled({ expired = false, emptied = false }) {
+  async #unsettled({ lingering = false, expired = false, emptied = false }) {
     await this.catchUp();
     const { store } = this;
     const { aws } = this.#rig;
@@ -108,6 +142,9 @@ export class Auditor {
         ...labelled('status', name, misreports(store, name, alb?.dnsName ?? MERGED_ADDRESS)),
       ];
     });
+    if (!emptied) wrong.push(...(await this.#askScenes('unsettled', balancers)));
+    // What is kept for a while is no leak.
+    if (lingering) return wrong;
     const targetGroups = aws.snapshotTargetGroups();
     const { SecurityGroups: securityGroups } = await this.#ec2.describeSecurityGroups({});
     const inboundRules = [];
@@ -119,7 +156,8 @@ export class Auditor {
     const leaks = [
       ...leaksInAws(store, { balancers, targetGroups, securityGroups, inboundRules }),
       ...leaksInCluster(store),
-      ...(emptied ? [] : leftClaims(store, { expired })),
+      ...(emptied ? [] : leftClaims(store, NAMES, { expired })),
+      ...(await this.#askScenes('leaks', { balancers, emptied })),
     ];
     return [...wrong, ...labelled('leak', '', leaks)];
   }
@@ -127,11 +165,12 @@ export class Auditor {
   /** Waits until all is as it should be, and notes what is not. `nudge` runs before each look. */
   async settle({ nudge, ...stage } = {}) {
     const deadline = performance.now() + SETTLE_MS;
-    let wrong;
+    let wrong, noted;
     do {
       await sleep(wrong ? 400 : 0);
       await nudge?.();
       wrong = await this.#unsettled(stage);
+      if (wrong[0] !== noted) this.#note(`Waiting for: ${(noted = wrong[0]) ?? 'nothing more'}`);
     } while (wrong.length > 0 && this.broken.length === 0 && performance.now() < deadline);
     // After a wrong admission, a merge leaves routes out.
     if (this.broken.length === 0) this.broken.push(...wrong);

@@ -2,6 +2,8 @@
 import t from 'tap';
 import { endpointSlice, group, ingress, service } from '../rig/objects.js';
 import { conflictsAmong, overrunsAmong } from './checks/admitted.js';
+import { albInDns, misdirected, sharesOf } from './checks/answers.js';
+import { staleCertificates, uncoveredHosts } from './checks/certificates.js';
 import { leaksInAws, leaksInCluster, leftClaims } from './checks/leaks.js';
 import { judgeMemory } from './checks/memory.js';
 import { Passage } from './checks/passage.js';
@@ -119,8 +121,8 @@ t.test('a claim is a leak once its write is stored, or its time is up', async (t
   function left(base, expired) {
     const store = soundStore();
     const claims = JSON.stringify([{ namespace: 'bystander', name: 'x', uid: 'uid', base }]);
-    store.configMaps.set('ledger', { data: { claims } });
-    return leftClaims(store, { expired }).length;
+    store.configMaps.set('ledger', { metadata: { labels: { 'ingressbraid.io/group': 'g' } }, data: { claims } });
+    return leftClaims(store, ['g'], { expired }).length;
   }
   t.strictSame([left('7', false), left('6', false), left('7', true)], [0, 1, 1]);
 });
@@ -146,6 +148,40 @@ t.test('a leak in AWS is found', async (t) => {
   t.match(leaksWith('targetGroups', { arn: 'idle', name: 'idle', tags: {} }), [/target group idle/]);
   t.match(leaksWith('securityGroups', { GroupId: 'old', GroupName: 'old' }), [/security group old/]);
   t.match(leaksWith('inboundRules', admitting('old'), admitting('sg')), [/admits old/, /admits sg/]);
+});
+
+/** An ALB whose listener on port 80 forwards everything, with these weights, to the Services a/0, a/1 and so on. */
+function forwarding(...weights) {
+  const TargetGroups = weights.map((Weight, at) => ({ TargetGroupArn: at, Weight }));
+  return {
+    dnsName: 'lb',
+    listeners: [{ port: 80, rules: [], defaultActions: [{ Type: 'forward', ForwardConfig: { TargetGroups } }] }],
+    targetGroups: weights.map((_, at) => ({
+      arn: at,
+      tags: { 'ingressbraid.io/service': `a/${at}:80` },
+      targets: [{ id: `pod-${at}`, state: 'healthy' }],
+    })),
+  };
+}
+
+t.test('an answer that is not allowed is found, as is a wrong address or share', async (t) => {
+  const wrong = (balancer, request) => misdirected(balancer, { host: 'h.test', ...request }, ['a/0', '403']);
+  t.strictSame(wrong(forwarding(1, 0)), []);
+  t.strictSame(wrong(forwarding(9, 1)), ['h.test:80/ went to a/1, not a/0 or 403']);
+  t.match(wrong(forwarding(0)), [/went to no target group/]);
+  t.match(wrong(forwarding(1), { port: 443 }), [/went to refused/]);
+  t.strictSame(wrong(albInDns([forwarding(1)], soundStore(), 'bystander/x')), []);
+  t.match(wrong(albInDns([{ ...forwarding(1), dnsName: 'other' }], soundStore(), 'bystander/x')), [/no load balancer/]);
+  t.same(Object.fromEntries(sharesOf(forwarding(3, 1), { host: 'h.test' }, String)), { 'pod-0': 0.75, 'pod-1': 0.25 });
+});
+
+t.test('a host with no certificate is found, as is one with an old certificate', async (t) => {
+  const listener = { defaultCertificate: 'first', certificates: ['second'] };
+  const names = new Map(Object.entries({ first: ['a.test'], second: ['b.test'] }));
+  t.strictSame(uncoveredHosts(listener, ['a.test', 'b.test', 'c.test'], names), ['c.test has no certificate']);
+  const inAcm = [{ CertificateArn: 'first', SubjectAlternativeNames: ['a.test'], NotAfter: new Date(90 * 86_400_000) }];
+  const stale = (days) => staleCertificates(listener, new Map([['a.test', days]]), inAcm, 0);
+  t.strictSame([stale(90), stale(91)], [[], ['a.test has a certificate for 90 days, and its Secret one for 91']]);
 });
 
 t.test('memory that keeps rising is found, and warming up or a short life is not', async (t) => {

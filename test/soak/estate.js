@@ -58,17 +58,3 @@ export const objectsAtStart = () =>
     Object.entries(GROUPS).map(([name, settings]) => group(name, specOf(settings))),
     Object.keys(GROUPS).map((name) => ingress(`${BYSTANDER.namespace}/${name}`, BYSTANDER.routes, { group: name })),
   ].flat(Infinity);
-
-const PLURALS = { Ingress: 'ingresses' };
-
-export function pathOf({ apiVersion, kind, metadata }) {
-  const root = apiVersion === 'v1' ? '/api/v1' : `/apis/${apiVersion}`;
-  const within = metadata.namespace ? `/namespaces/${metadata.namespace}` : '';
-  return `${root}${within}/${PLURALS[kind] ?? `${kind.toLowerCase()}s`}/${metadata.name}`;
-}
-
-/** A server-side apply, which creates or updates in one call. */
-export const apply = ({ api }, object, query = '') =>
-  api('PATCH', `${pathOf(object)}?fieldManager=soak&force=true${query}`, object, {
-    'content-type': 'application/apply-patch+yaml',
-  });

@@ -1,6 +1,7 @@
 // What goes wrong. A fault resolves when it is over, and only if it was seen to strike.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually } from '../rig/eventually.js';
+import { BRAID } from '../rig/checkout.js';
 
 const LEASE = '/apis/coordination.k8s.io/v1/namespaces/braid-system/leases/braid';
 const PATIENCE = { timeout: 180_000 };
@@ -10,11 +11,11 @@ async function isLeading({ healthPort }) {
   return /^braid_leader\S* 1$/m.test(await response.text());
 }
 
-const leaderOf = ({ replicas }) =>
+const leaderOf = ({ controllers }) =>
   eventually(
     async () => {
-      const leading = await Promise.all(replicas.map(isLeading));
-      return replicas[leading.indexOf(true)];
+      const leading = await Promise.all(controllers.map(isLeading));
+      return controllers[leading.indexOf(true)];
     },
     { what: 'a leader', interval: 300, ...PATIENCE },
   );
@@ -34,7 +35,7 @@ const freeLease = ({ api }, holder) =>
   ]).catch(() => undefined);
 
 /**
- * Each takes `{rig, random, length}`. `length(brief, long)` draws a time in ms. The long ones pass Braid's own timeouts,
+ * Each takes `{rig, other, random, length}`, where `other` is the second cluster. `length(brief, long)` draws a time in ms. The long ones pass Braid's own timeouts,
  * and come only in later rounds.
  */
 export const KILLS = {
@@ -50,15 +51,30 @@ export const KILLS = {
   async 'standby killed'({ rig, length }) {
     const leader = await leaderOf(rig);
     await kill(
-      rig.replicas.find((replica) => replica !== leader),
+      rig.controllers.find((controller) => controller !== leader),
       () => sleep(length(500, 5000)),
     );
   },
 };
 
+export const WEBHOOK_KILLS = {
+  'webhook killed': ({ rig, random, length }) => kill(random.pick(rig.replicas), () => sleep(length(500, 5000))),
+};
+
+/** Each of the second cluster's replicas has both roles. */
+export const UPGRADE = {
+  async 'second cluster upgraded'({ other, length }) {
+    for (const replica of other.replicas) {
+      await replica.restart({ braid: BRAID });
+      // Until the last one has restarted, two releases share the ledgers.
+      await sleep(length(1000, 30_000));
+    }
+  },
+};
+
 export const NETWORK = {
   async 'watches stalled'({ rig, random, length }) {
-    const { link } = random.pick(rig.replicas);
+    const { link } = random.pick([...rig.replicas, ...rig.controllers]);
     const before = link.withheld();
     const swallows = () => (link.silence(), link.withheld() > before);
     await eventually(swallows, { what: 'a stalled watch to miss something', interval: 500, ...PATIENCE });
@@ -80,9 +96,9 @@ export const CONTROL_PLANE = {
 };
 
 /** Strikes a share of the calls that `fit`, for a while, and then the next write if it has struck none. */
-const awsFault = (begin, fits) =>
+const awsFault = (begin, fits, fixed = {}) =>
   async function strike({ rig: { aws }, random, length, isOver = () => false }) {
-    const [share, lastsMs] = [random.pick([0.2, 0.5, 0.9]), length(1500, 10_000)];
+    const { share = random.pick([0.2, 0.5, 0.9]), lastsMs = length(1500, 10_000) } = fixed;
     const struck = [];
     const dice = random.fork();
     let strikes = (call) => fits(call) && dice.chance(share);
@@ -95,11 +111,33 @@ const awsFault = (begin, fits) =>
     fault.clear();
   };
 
+const throttle = (aws, match, when) => aws.fail(match, 'Throttling', when);
+
+/** Braid assumes that a read lags by less than five seconds. */
+const LAG_MS = 3000;
+
+export const LONG_THROTTLE = {
+  'AWS throttled for minutes': awsFault(throttle, () => true, { share: 0.9, lastsMs: 150_000 }),
+};
+
 export const AWS = {
-  'AWS throttled': awsFault(
-    (aws, match, when) => aws.fail(match, 'Throttling', when),
-    () => true,
-  ),
+  /** Each read of ELB misses some of the latest writes. */
+  async 'AWS lagged'({ rig: { aws }, random, length }) {
+    const [dice, writtenAt] = [random.fork(), []];
+    let staleReads = 0;
+    const noteWrite = ({ service, write }) => void (service === 'elbv2' && write && writtenAt.push(Date.now()));
+    const spy = aws.fail(noteWrite, 'never');
+    aws.settings.lag = () => {
+      const behind = dice.between(0, writtenAt.filter((at) => at > Date.now() - LAG_MS).length);
+      staleReads += Math.sign(behind);
+      return behind;
+    };
+    await sleep(length(3000, 30_000));
+    await eventually(() => staleReads > 0, { what: 'a read to lag', ...PATIENCE });
+    aws.settings.lag = undefined;
+    spy.clear();
+  },
+  'AWS throttled': awsFault(throttle, () => true),
   'AWS failed': awsFault(
     (aws, match, when) => aws.fail(match, 'InternalFailure', { status: 500, ...when }),
     () => true,

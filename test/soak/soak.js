@@ -1,38 +1,33 @@
 // The course of a soak: rounds of tenants and faults, each followed by a calm in which everything is checked.
+import assert from 'node:assert';
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventually } from '../rig/eventually.js';
 import { endpointSlice, group, ingress } from '../rig/objects.js';
 import { startRig } from '../rig/rig.js';
 import { Auditor, MERGED_ADDRESS } from './auditor.js';
+import { apply, editGroup, insist, pathOf, remove, Tally } from './calls.js';
 import { judgeMemory, LEAST_SECONDS } from './checks/memory.js';
 import { groupOf } from './checks/store.js';
-import { addressOf, apply, BYSTANDER, GROUPS, objectsAtStart, OUTPUT_NAMESPACE, pathOf } from './estate.js';
-import { SERVICES, TENANTS } from './estate.js';
-import { AWS, CONTROL_PLANE, KILLS, NETWORK, unleash } from './faults.js';
+import { addressOf, BYSTANDER, GROUPS, objectsAtStart, OUTPUT_NAMESPACE, SERVICES, TENANTS } from './estate.js';
+import { AWS, CONTROL_PLANE, KILLS, LONG_THROTTLE, NETWORK, unleash, UPGRADE, WEBHOOK_KILLS } from './faults.js';
 import { randomOf } from './random.js';
+import { startScenes } from './scenes/all.js';
+import { isSabotage } from './scenes/guards.js';
+import { CLUSTERS, WATCHED } from './scenes/shared-alb.js';
 import { createTenants } from './tenants.js';
 
 const CLAIM_SECONDS = 60;
 /** A run with fewer of these would prove little, so the first round lasts until all have come. */
 const LEAST = { created: 20, edited: 10, deleted: 10, endpoints: 15, RouteTaken: 1, QuotaExceeded: 1, GroupFull: 1 };
 
-class Tally extends Map {
-  add(name) {
-    this.set(name, (this.get(name) ?? 0) + 1);
-  }
-}
+/** Longer than any fault that can keep the soak's DNS or a controller's cache from following. */
+const LINGER_SECONDS = 120;
+const ROUNDS_PER_LONG_THROTTLE = 6;
 
-/** For calls that a fault may have struck. What is not there needs no deleting or patching. */
-const insist = (call) =>
-  eventually(() =>
-    call().then(
-      () => true,
-      (error) => error.status === 404 || Promise.reject(error),
-    ),
-  );
+const processesOf = ({ replicas, controllers }) => [...replicas, ...controllers];
 
-async function moveIn({ rig, auditor }) {
+async function moveIn({ rig, other, auditor, tally }) {
   for (const object of objectsAtStart()) await apply(rig, object);
   // The other controller's part.
   const status = { loadBalancer: { ingress: [{ hostname: MERGED_ADDRESS }] } };
@@ -40,7 +35,17 @@ async function moveIn({ rig, auditor }) {
     const path = pathOf(ingress(`${OUTPUT_NAMESPACE}/${name}`, []));
     await eventually(() => rig.api('PATCH', `${path}/status`, { status }), { what: 'a merged Ingress' });
   }
+  auditor.scenes = await startScenes({ rig, other, store: auditor.store, tally });
   await auditor.settle();
+}
+
+/** Sets for how long the scenes' groups keep routes that have gone, and waits until the controller knows. */
+async function setLingering({ rig, auditor }, seconds) {
+  for (const name of auditor.scenes.flatMap(({ lingering = [] }) => lingering)) {
+    await insist(() => editGroup(rig, name, { graceSeconds: seconds, drainSeconds: seconds }));
+    const isObserved = ({ metadata, status }) => status.observedGeneration === metadata.generation;
+    await eventually(async () => isObserved(await rig.api('GET', pathOf(group(name)))), { what: `an edit of ${name}` });
+  }
 }
 
 /** An ALB waits five minutes for a backend that has no pod, so each Service gets one. */
@@ -59,37 +64,46 @@ function reviewInEachGroup({ rig }) {
   return Promise.allSettled(Object.keys(GROUPS).map((name) => apply(rig, review(name), '&dryRun=All')));
 }
 
-async function playRound(run, { kills, brief }) {
-  const { rig, auditor, tenants, tally } = run;
+async function playRound(run, tenants, { lanes, brief }) {
+  const { rig, other, auditor, tally } = run;
+  await setLingering(run, LINGER_SECONDS);
+  for (const scene of auditor.scenes) scene.beginRound?.();
   auditor.followRequests();
   const calm = new AbortController();
-  const working = tenants.work(calm.signal);
+  const working = Promise.all([tenants.work(calm.signal), auditor.keepUp(calm.signal)]);
+  // A tenant's failure is thrown below, once the faults are over.
+  working.catch(() => undefined);
   try {
-    await unleash([kills ? KILLS : {}, NETWORK, CONTROL_PLANE, AWS], { ...run, brief });
-    const isEnough = () => Object.entries(LEAST).every(([name, least]) => tally.get(name) >= least);
-    await eventually(isEnough, { what: `the outcomes ${JSON.stringify(LEAST)}`, timeout: 180_000 });
+    await unleash(lanes, { ...run, brief });
+    const least = Object.assign({}, LEAST, ...auditor.scenes.map((scene) => scene.least));
+    const lacking = () => Object.keys(least).filter((name) => !(tally.get(name) >= least[name]));
+    await eventually(() => assert.deepEqual(lacking(), []) ?? true, { what: 'every outcome', timeout: 180_000 });
   } finally {
     calm.abort();
     await working;
   }
-  await refill(run);
+  await Promise.all([refill(run), ...auditor.scenes.map((scene) => scene.calm?.())]);
+  await auditor.settle({ lingering: true });
+  if (auditor.broken.length > 0) return;
+  await setLingering(run, 0);
   await auditor.settle({ nudge: () => reviewInEachGroup(run) });
-  if (!rig.replicas.every((replica) => replica.isRunning())) auditor.broken.push('crash: a replica ended by itself');
+  if (![rig, other].flatMap(processesOf).every((each) => each.isRunning()))
+    auditor.broken.push('crash: a replica ended by itself');
 }
 
 /** A process that remembers nothing must find nothing to write. It has been over a group once that has a status again. */
 async function restartAfresh({ rig, auditor }) {
-  for (const { code } of await Promise.all(rig.replicas.map((replica) => replica.stop()))) {
+  for (const { code } of await Promise.all(processesOf(rig).map((each) => each.stop()))) {
     if (code !== 0) auditor.broken.push(`crash: after SIGTERM, a replica ended with status ${code}`);
   }
   for (const name of Object.keys(GROUPS)) await rig.api('PATCH', `${pathOf(group(name))}/status`, { status: null });
   await auditor.catchUp();
   const { revision } = auditor.store;
   const writes = [];
-  rig.aws.fail((call) => call.write && writes.push(call.operation) < 0, 'never');
-  await Promise.all(rig.replicas.map((replica) => replica.start()));
+  const spy = rig.aws.fail((call) => call.write && !isSabotage(call) && writes.push(call.operation) < 0, 'never');
+  await Promise.all(processesOf(rig).map((each) => each.start()));
   await auditor.settle();
-  rig.aws.clearFaults();
+  spy.clear();
   const { changes } = await rig.changesSince(revision);
   writes.push(...changes.map(({ key }) => key).filter((key) => key.includes(`/${OUTPUT_NAMESPACE}/`)));
   auditor.broken.push(...writes.map((write) => `merge: a fresh start wrote ${write}`));
@@ -98,64 +112,96 @@ async function restartAfresh({ rig, auditor }) {
 async function moveOut(run) {
   const { rig, auditor } = run;
   const fragments = [...auditor.store.ingresses.values()].filter(groupOf);
-  const objects = run.random.shuffle([...fragments, ...Object.keys(GROUPS).map((name) => group(name))]);
+  const objects = run.random.shuffle([...fragments, ...auditor.store.groups.values()]);
   let isOver = false;
   const lanes = [{ 'AWS response dropped': AWS['AWS response dropped'] }, { 'AWS failed': AWS['AWS failed'] }];
   const faults = unleash(lanes, { ...run, tally: new Tally(), brief: true, pause: false, isOver: () => isOver });
-  for (const object of objects) await insist(() => rig.api('DELETE', pathOf(object)));
+  const leaving = auditor.scenes.map((scene) => scene.moveOut?.());
+  for (const object of objects) await insist(() => remove(rig, object));
+  await Promise.all(leaving);
   await auditor.settle({ emptied: true });
   isOver = true;
   await faults;
 }
 
-function memoryOf({ rig, auditor }, since) {
-  return rig.replicas.map((replica) => {
-    const file = join(rig.dir, `heap-${replica.pid()}.jsonl`);
-    const lines = existsSync(file) ? readFileSync(file, 'utf8').split('\n').slice(0, -1) : [];
-    const { summary, wrong } = judgeMemory(lines.map((line) => JSON.parse(line)).filter(({ at }) => at >= since));
-    auditor.broken.push(...wrong.map((text) => `memory: ${text}`));
-    return summary;
+function memoryOf({ rig, other, auditor }, since) {
+  const roles = { webhook: rig.replicas, controller: rig.controllers, 'confined replica': other.replicas };
+  return Object.entries(roles).flatMap(([role, processes]) =>
+    processes.map((each, index) => {
+      const file = join(rig.dir, `heap-${each.pid()}.jsonl`);
+      const lines = existsSync(file) ? readFileSync(file, 'utf8').split('\n').slice(0, -1) : [];
+      const { summary, wrong } = judgeMemory(lines.map((line) => JSON.parse(line)).filter(({ at }) => at >= since));
+      auditor.broken.push(...wrong.map((text) => `memory: ${role} ${index} has ${text}`));
+      return `${role} ${index}: ${summary}`;
+    }),
+  );
+}
+
+/** The first cluster has two webhooks and two controllers. The second is confined, and begins on the build `release`. */
+async function startClusters({ dir, release, progress }, undo) {
+  const probe = new URL(`heap-probe.js?${new URLSearchParams({ to: dir })}`, import.meta.url);
+  const common = { replicas: 2, history: true, nodeArgs: ['--expose-gc', `--import=${probe}`] };
+  const rig = await startRig({ ...common, cluster: CLUSTERS[0], controllers: 2, links: true, dir, progress });
+  undo.push(rig.stop);
+  progress('Starting the second cluster');
+  const other = await startRig({
+    ...common,
+    cluster: CLUSTERS[1],
+    awsEndpoint: rig.aws.endpoint,
+    braid: release,
+    // The rig's own probe is made in `default`.
+    braidArgs: ['default', ...WATCHED].map((name) => `--watch-namespace=${name}`),
+    dir: join(dir, 'second'),
   });
+  undo.push(other.stop);
+  return { rig, other };
+}
+
+/** Plays rounds, and gives the time of the last restart. A leak shows only in a process that lives, so none comes after midway. */
+async function playRounds(run, { seed, seconds, step }) {
+  const { rig, auditor, tally } = run;
+  const tenants = createTenants({ rig, seed, tally, scenes: auditor.scenes });
+  const began = Date.now();
+  const elapsed = () => (Date.now() - began) / 1000;
+  let upgradedAt;
+  // The margin is for the time between samples.
+  const memoryNeedsMore = () => seconds >= 2 * LEAST_SECONDS && Date.now() - upgradedAt < (LEAST_SECONDS + 15) * 1000;
+  const goesOn = () => !upgradedAt || elapsed() < seconds || memoryNeedsMore();
+  for (let round = 1; auditor.broken.length === 0 && goesOn(); round++) {
+    const upgrades = !upgradedAt && elapsed() >= seconds / 2;
+    const lanes = [
+      NETWORK,
+      CONTROL_PLANE,
+      round % ROUNDS_PER_LONG_THROTTLE === 2 ? LONG_THROTTLE : AWS,
+      ...(upgradedAt ? [] : [KILLS, WEBHOOK_KILLS]),
+      ...(upgrades ? [UPGRADE] : []),
+    ];
+    const title = `Round ${round}${upgrades ? ', with the upgrade' : ''}${upgradedAt ? ', with no kills' : ''}`;
+    await step(title, () => playRound(run, tenants, { lanes, brief: round === 1 }));
+    if (upgrades) upgradedAt = Date.now();
+    tally.add('rounds');
+  }
+  return upgradedAt ?? Date.now();
 }
 
 /**
  * Begins rounds for `seconds`, and plays at least one. Stops at the first round that breaks an invariant. Gives
- * `{broken, counts, memory}`, and throws if the soak itself cannot go on. Logs go to `dir`.
+ * `{broken, counts, memory}`, and throws if the soak itself cannot go on. Logs go to `dir`. `release` is the main.js of the
+ * build to upgrade from, and by default today's.
  */
-export async function soak({ seed, seconds, dir, progress = () => {} }) {
-  const probe = new URL(`heap-probe.js?${new URLSearchParams({ to: dir })}`, import.meta.url);
-  const nodeArgs = ['--expose-gc', `--import=${probe}`];
-  const rig = await startRig({ replicas: 2, links: true, history: true, nodeArgs, dir, progress });
-  const tally = new Tally();
-  const auditor = new Auditor(rig, tally);
-  const note = (text) => appendFileSync(join(dir, 'soak.log'), `${new Date().toISOString()} ${text}\n`);
-  const run = {
-    rig,
-    auditor,
-    tally,
-    note,
-    random: randomOf(seed, 'faults'),
-    tenants: createTenants({ rig, seed, tally }),
-  };
-  const isSound = () => auditor.broken.length === 0;
-  const step = (what, work) => isSound() && (progress(what), note(what), work());
+export async function soak({ seed, seconds, dir, release, progress = () => {} }) {
+  const undo = [];
   try {
+    const { rig, other } = await startClusters({ dir, release, progress }, undo);
+    const tally = new Tally();
+    const note = (text) => appendFileSync(join(dir, 'soak.log'), `${new Date().toISOString()} ${text}\n`);
+    const auditor = new Auditor(rig, tally, note);
+    undo.push(() => auditor.stop());
+    const run = { rig, other, auditor, tally, note, random: randomOf(seed, 'faults') };
+    const step = (what, work) => auditor.broken.length === 0 && (progress(what), note(what), work());
+
     await step('Moving in', () => moveIn(run));
-    const began = Date.now();
-    const elapsed = () => (Date.now() - began) / 1000;
-    let lastKill = began;
-    // The last round with kills runs into the second half. The margin is for the time between samples.
-    const memoryNeedsMore = () => seconds >= 2 * LEAST_SECONDS && Date.now() - lastKill < (LEAST_SECONDS + 15) * 1000;
-    for (let round = 1; isSound() && (round === 1 || elapsed() < seconds || memoryNeedsMore()); round++) {
-      // A leak shows only in a process that lives, so the second half has no kills.
-      const kills = round === 1 || elapsed() < seconds / 2;
-      await step(`Round ${round}${kills ? '' : ', with no kills'}`, () =>
-        playRound(run, { kills, brief: round === 1 }),
-      );
-      if (kills) lastKill = Date.now();
-      tally.add('rounds');
-    }
-    const memory = memoryOf(run, lastKill);
+    const memory = memoryOf(run, await playRounds(run, { seed, seconds, step }));
     if (seconds >= CLAIM_SECONDS) {
       await step('Waiting for claims to expire', () => auditor.settle({ expired: true }));
     }
@@ -163,7 +209,6 @@ export async function soak({ seed, seconds, dir, progress = () => {} }) {
     await step('Deleting everything', () => moveOut(run));
     return { broken: auditor.broken, counts: Object.fromEntries(tally), memory };
   } finally {
-    auditor.stop();
-    await rig.stop();
+    for (const step of undo.toReversed()) await step();
   }
 }

@@ -1,15 +1,12 @@
 // Tenants who apply, edit and delete at random, and take whatever answer they get.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { endpointSlice, ingress, service } from '../rig/objects.js';
-import { addressOf, apply, BYSTANDER, FICKLE, FRAGMENTS, GROUPS, HOSTS, pathOf, PATHS } from './estate.js';
-import { SERVICES, TENANTS } from './estate.js';
+import { apply, editGroup, pathOf } from './calls.js';
+import { addressOf, BYSTANDER, FICKLE, FRAGMENTS, GROUPS, HOSTS, PATHS, SERVICES, TENANTS } from './estate.js';
 import { randomOf } from './random.js';
 
 const CLIENTS = 4;
 const GROUP_NAMES = Object.keys(GROUPS);
-
-/** A refusal's code. Anything else is `failed`: the write may or may not have been stored. */
-const failureOf = (error) => /^[A-Z]\w+(?=:)/.exec(error.body?.details?.causes?.[0]?.message)?.[0] ?? 'failed';
 
 /** What one client can do. `stored` has each fragment as it was last known to be stored. */
 function movesOf({ rig, random, stored, tally }) {
@@ -21,11 +18,7 @@ function movesOf({ rig, random, stored, tally }) {
   }
   const anyFragment = () => ({ group: pick(GROUP_NAMES), routes: Array.from({ length: between(1, 2) }, anyRoute) });
 
-  const attempt = (outcome, call) =>
-    call.then(
-      () => tally.add(outcome),
-      (error) => error.status === 404 || tally.add(failureOf(error)),
-    );
+  const attempt = (outcome, call) => tally.attempt(outcome, call);
   async function put(id, { group, routes }) {
     const distinct = [...new Map(routes.map((route) => [route.at + route.pathType, route])).values()];
     const call = apply(rig, ingress(id, distinct, { group })).then(() => stored.set(id, { group, routes: distinct }));
@@ -77,6 +70,8 @@ function movesOf({ rig, random, stored, tally }) {
     },
     scaleBystander: () =>
       setEndpoints(BYSTANDER.backend, [BYSTANDER.address, ...somePods().map((pod) => `10.0.201.${pod}`)]),
+    /** The webhooks and the controller read all of the group's fragments again, while reviews go on. */
+    editGroup: () => attempt('group edited', editGroup(rig, pick(GROUP_NAMES), { contact: `#desk-${between(1, 99)}` })),
     toggleService() {
       const [object] = service(`${pick(TENANTS)}/${FICKLE}`, []);
       return attempt('services', chance(0.4) ? rig.api('DELETE', pathOf(object)) : apply(rig, object));
@@ -85,19 +80,22 @@ function movesOf({ rig, random, stored, tally }) {
 }
 
 /** `work(signal)` resolves after the signal, once every call has had its answer. Outcomes are counted in `tally`. */
-export function createTenants({ rig, seed, tally }) {
+export function createTenants({ rig, seed, tally, scenes }) {
   const stored = new Map();
-  const clients = Array.from({ length: CLIENTS }, (_, index) => {
-    const random = randomOf(seed, `client ${index}`);
-    return { random, moves: Object.values(movesOf({ rig, random, stored, tally })) };
-  });
+  const clients = [
+    ...Array.from({ length: CLIENTS }, (_, index) => {
+      const random = randomOf(seed, `client ${index}`);
+      return { random, moves: movesOf({ rig, random, stored, tally }), pauseMs: 250 };
+    }),
+    ...scenes.map(({ moves }, index) => ({ random: randomOf(seed, `scene ${index}`), moves, pauseMs: 1000 })),
+  ];
   return {
     work: (signal) =>
       Promise.all(
-        clients.map(async ({ random, moves }) => {
+        clients.map(async ({ random, moves, pauseMs }) => {
           while (!signal.aborted) {
-            await random.pick(moves)();
-            await sleep(random.between(0, 150));
+            await random.pick(Object.values(moves))(random);
+            await sleep(random.between(0, pauseMs));
           }
         }),
       ),

@@ -57,8 +57,9 @@ export function leaksInCluster(store) {
 }
 
 /** Until claims have `expired`, only one whose object is stored, in a later version, should have gone. */
-export function leftClaims(store, { expired }) {
+export function leftClaims(store, groups, { expired }) {
   return [...store.configMaps.values()]
+    .filter(({ metadata }) => groups.includes(metadata.labels?.['ingressbraid.io/group']))
     .flatMap(({ data }) => JSON.parse(data?.claims ?? '[]'))
     .filter(({ namespace, name, uid, base }) => {
       const id = `${namespace}/${name}`;

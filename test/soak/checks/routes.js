@@ -12,6 +12,14 @@ export const routesOf = ({ metadata: { namespace }, spec }) =>
     })),
   );
 
+/** The same for an HTTPRoute whose matches are all PathPrefix. */
+export const routesOfHttpRoute = ({ metadata: { namespace }, spec }) =>
+  spec.hostnames.flatMap((host) =>
+    spec.rules.flatMap(({ matches }) =>
+      matches.map(({ path }) => ({ host, path: path.value, exact: false, namespace })),
+    ),
+  );
+
 export const matchOf = ({ host, path, exact }) => `${exact ? 'Exact' : 'Prefix'} ${host}${path}`;
 
 const isWildcard = (host) => host.startsWith('*.');

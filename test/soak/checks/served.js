@@ -5,7 +5,9 @@ import { OUTPUT_NAMESPACE } from '../estate.js';
 import { routesOf, winnersOf } from './routes.js';
 
 const withoutPort = (source) => source?.replace(/:80$/, '');
-export const albOf = (balancers, group) => balancers.find(({ tags }) => tags['ingressbraid.io/group'] === group);
+export const albsOf = (balancers, group) => balancers.filter(({ tags }) => tags['ingressbraid.io/group'] === group);
+export const albOf = (balancers, group) => albsOf(balancers, group)[0];
+export const addressShownBy = (fragment) => fragment?.status?.loadBalancer?.ingress?.[0].hostname;
 
 /** From the emulator's snapshot of it. */
 export function servedByAlb(balancer) {

@@ -6,6 +6,7 @@ const PREFIXES = {
   services: 'services/specs/',
   slices: 'endpointslices/',
   configMaps: 'configmaps/braid-system/',
+  httpRoutes: 'gateway.networking.k8s.io/httproutes/',
   groups: 'ingressbraid.io/ingressgroups/',
 };
 
