@@ -1,10 +1,10 @@
 // One client creates objects back to back, in alternating blocks: fragments that Braid serves, and Ingresses and HTTPRoutes
 // that admission-only groups cover. Each of the three groups has 1,000 objects stored.
 import { eventually } from '../rig/eventually.js';
-import { gateway, httpRoute, installGatewayApi } from '../rig/gateway-api.js';
+import { gateway, httpRoute } from '../rig/gateway-api.js';
 import { admissionOnlyGroup } from '../rig/objects.js';
-import { ratioRow, stream } from './creates.js';
-import { median } from './figures.js';
+import { stream } from './creates.js';
+import { median, ratioRow } from './figures.js';
 import { ONE_GROUP } from './layouts.js';
 import { onStage } from './stage.js';
 
@@ -20,8 +20,10 @@ function named(kind, at) {
 }
 
 const LAYOUT = {
+  usesGateways: true,
   base: () => [
     ...ONE_GROUP.base(),
+    gateway('edge/public'),
     admissionOnlyGroup(
       'denying',
       { ingressClassNames: ['deny'], gateways: [{ namespace: 'edge', name: 'public' }] },
@@ -34,9 +36,7 @@ const LAYOUT = {
 
 export async function admissionOnly({ progress }) {
   return onStage({ layout: LAYOUT }, async (stage) => {
-    const { api, replicas } = stage.rig;
-    await installGatewayApi(stage.rig);
-    await stage.rig.apply(gateway('edge/public'));
+    const { api, replicas, controllers } = stage.rig;
     // The controller takes the webhook's address from the first of the install's webhooks, which the stage has pointed at the replica.
     const configuration = () =>
       api('GET', '/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations/braid.admission-only');
@@ -44,11 +44,12 @@ export async function admissionOnly({ progress }) {
     progress('Storing the objects');
     await stage.fillTo(3 * STORED);
     progress('Timing creates');
-    const times = { braid: [], deny: [], route: [], warn: [] };
+    const times = { braid: [], deny: [], route: [], warn: [], 'yes-once': [] };
     // The first round only lets the compiler see the work.
     for (let round = -1; round < ROUNDS; round++) {
       for (const [kind, all] of Object.entries(times)) {
-        const block = await stream(stage, (at) => named(kind, at), BLOCK_MS);
+        const suspended = kind === 'yes-once' ? [...replicas, ...controllers] : [];
+        const block = await stage.suspending(suspended, () => stream(stage, (at) => named(kind, at), BLOCK_MS));
         if (round >= 0) all.push(...block);
         await stage.settle();
       }
@@ -63,7 +64,12 @@ export async function admissionOnly({ progress }) {
     return [
       row('an Ingress under Deny', 'deny'),
       row('an HTTPRoute under Deny', 'route'),
-      row('an Ingress under Warn', 'warn'),
+      ratioRow(
+        'An admission-only create under Warn, against one webhook saying yes: p50',
+        median(times.warn),
+        median(times['yes-once']),
+        1.2,
+      ),
     ];
   });
 }

@@ -26,6 +26,13 @@ export async function inParallel({ from = 0, to, clients }, work) {
   await Promise.all(Array.from({ length: clients }, client));
 }
 
+/** With no `most`, the row only explains another. */
+export function ratioRow(figure, ours, theirs, most) {
+  const result = `${(ours / theirs).toFixed(2)} times (${rounded(ours)} against ${rounded(theirs)} ms)`;
+  if (most === undefined) return { figure, result, target: 'none' };
+  return { figure, result, target: `at most ${most} times`, holds: ours / theirs <= most };
+}
+
 /** In Markdown, which is readable in a terminal too. */
 export function table(rows) {
   const lines = [

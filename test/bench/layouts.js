@@ -1,5 +1,6 @@
 // How the benchmarks spread fragments. Each has a host of its own, and there are 100 namespaces.
-import { group, ingress, namespace, service } from '../rig/objects.js';
+import { gateway, httpRoute } from '../rig/gateway-api.js';
+import { admissionOnlyGroup, group, ingress, namespace, service } from '../rig/objects.js';
 
 export const SIZES = [100, 1000, 10_000];
 const NAMESPACES = 100;
@@ -11,42 +12,80 @@ const addressesOf = (at) => [1, 2].map((pod) => `10.0.${((at * 2 + pod) >> 8) % 
 const fragment = (at, name, options, to) =>
   ingress(`${teamOf(at)}/${name}`, [{ at: `${name}.example.com/`, to }], options);
 
-/** No ALB holds 10,000 rules, so one large group is a merged Ingress. Each namespace has one Service. */
-export const ONE_GROUP = {
-  name: 'one group',
-  base: () => [
-    namespace('edge'),
-    ...namespaces(),
-    group('all', { ingress: { namespace: 'edge', className: 'other' } }),
-    ...range(NAMESPACES).flatMap((at) => service(`${teamOf(at)}/web`, addressesOf(at))),
-  ],
-  stored: (at) => [fragment(at, `app-${at}`, { group: 'all' })],
-  added: (at, className) => fragment(at, `new-${at}`, { group: 'all', className }),
-};
+/** With `withWrites`, the webhooks that say yes make Braid's two writes first. */
+const newcomer = (className, withWrites) => ({ className, ...(withWrites && { labels: { writes: 'yes' } }) });
+
+/** No ALB holds 10,000 rules, so a large group is a merged Ingress. Each namespace has one Service. */
+export function mergedGroups(groups) {
+  const groupOf = (at) => `merged-${Math.floor(at / NAMESPACES) % groups}`;
+  return {
+    name: groups === 1 ? 'one group' : `${groups} groups`,
+    base: () => [
+      namespace('edge'),
+      ...namespaces(),
+      ...range(groups).map((at) => group(`merged-${at}`, { ingress: { namespace: 'edge', className: 'other' } })),
+      ...range(NAMESPACES).flatMap((at) => service(`${teamOf(at)}/web`, addressesOf(at))),
+    ],
+    stored: (at) => [fragment(at, `app-${at}`, { group: groupOf(at) })],
+    added: (at, ...how) => fragment(at, `new-${at}`, { group: groupOf(0), ...newcomer(...how) }),
+  };
+}
+
+export const ONE_GROUP = mergedGroups(1);
 
 /** It asks for the host of a fragment that another namespace has stored. */
-export const THIEF = fragment(1, 'app-0', { group: 'all' });
+export const THIEF = fragment(1, 'app-0', { group: 'merged-0' });
+
+const OFFICE = '10.0.0.0/8';
+
+/** Of every ten ALB groups, one has the dialect nginx, and one requires an allow-list on every host. */
+function flavourOf(number) {
+  if (number % 10 === 1)
+    return { spec: { dialect: 'nginx' }, annotations: { 'nginx.ingress.kubernetes.io/affinity': 'cookie' } };
+  if (number % 10 !== 2) return {};
+  return {
+    spec: { requirements: [{ host: '**.example.com', sources: [OFFICE] }] },
+    annotations: { 'alb.ingress.kubernetes.io/inbound-cidrs': OFFICE },
+  };
+}
 
 /** Each stored fragment has a Service of its own, so at 100 fragments an ALB has all the target groups that it can hold. */
 export function fullAlbs(groups) {
   // A namespace has fragments in many groups, and a group has fragments of many namespaces.
-  const groupOf = (at) => `alb-${(at + Math.floor(at / groups)) % groups}`;
+  function joining(at) {
+    const number = (at + Math.floor(at / groups)) % groups;
+    return { group: `alb-${number}`, annotations: flavourOf(number).annotations };
+  }
   return {
     name: `${groups} groups`,
     usesAws: true,
     base: () => [
       ...namespaces(),
-      ...range(groups).map((at) => group(`alb-${at}`, { alb: { limits: { rules: 200 } } })),
+      ...range(groups).map((at) => group(`alb-${at}`, { ...flavourOf(at).spec, alb: { limits: { rules: 300 } } })),
     ],
     stored: (at) => [
       ...service(`${teamOf(at)}/app-${at}`, addressesOf(at)),
-      fragment(at, `app-${at}`, { group: groupOf(at) }, `app-${at}`),
+      fragment(at, `app-${at}`, joining(at), `app-${at}`),
     ],
-    added(at, className) {
+    added(at, ...how) {
       const like = at % NAMESPACES;
-      return fragment(like, `new-${at}`, { group: groupOf(like), className }, `app-${like}`);
+      return fragment(like, `new-${at}`, { ...joining(like), ...newcomer(...how) }, `app-${like}`);
     },
   };
 }
 
-export const MANY_GROUPS = fullAlbs(100);
+const HTTP_ROUTES = 500;
+
+/** Beside the ALBs, an admission-only group covers some HTTPRoutes. */
+export const MANY_GROUPS = {
+  ...fullAlbs(100),
+  usesGateways: true,
+  routesInBase: HTTP_ROUTES,
+  base: () => [
+    ...fullAlbs(100).base(),
+    namespace('edge'),
+    gateway('edge/public'),
+    ...range(HTTP_ROUTES).map((at) => httpRoute(`${teamOf(at)}/route-${at}`, [`route-${at}.example.com`], ['/'])),
+    admissionOnlyGroup('gateway', { gateways: [{ namespace: 'edge', name: 'public' }] }),
+  ],
+};

@@ -1,4 +1,4 @@
-// A layout's objects in a `Cluster`, with no API server. Whoever imports this must have tsx loaded.
+// A layout's objects in a `Cluster`, with no API server.
 import { Cluster } from '../../src/core/cluster.ts';
 import { namespaceSchema } from '../../src/kube/objects.ts';
 import { keyOf } from '../../src/routing/route.ts';

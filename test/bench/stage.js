@@ -1,4 +1,5 @@
 // The rig as the benchmarks of admission use it: with a second pair of webhooks, for the class `yes`, that only say yes.
+// The class `yes-once` gets only the validating one.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inCheckout } from '../rig/checkout.js';
@@ -9,6 +10,7 @@ import { startRig } from '../rig/rig.js';
 import { startServiceProxy } from '../rig/service-proxy.js';
 import { findTools } from '../rig/tools.js';
 import { inParallel } from './figures.js';
+import { installGatewayApi } from '../rig/gateway-api.js';
 
 const COLLECTIONS = {
   Namespace: () => '/api/v1/namespaces',
@@ -16,6 +18,7 @@ const COLLECTIONS = {
   Service: (namespace) => `/api/v1/namespaces/${namespace}/services`,
   EndpointSlice: (namespace) => `/apis/discovery.k8s.io/v1/namespaces/${namespace}/endpointslices`,
   Ingress: (namespace) => `/apis/networking.k8s.io/v1/namespaces/${namespace}/ingresses`,
+  Gateway: (namespace) => `/apis/gateway.networking.k8s.io/v1/namespaces/${namespace}/gateways`,
   HTTPRoute: (namespace) => `/apis/gateway.networking.k8s.io/v1/namespaces/${namespace}/httproutes`,
 };
 const collectionOf = ({ kind, metadata }) => COLLECTIONS[kind](metadata.namespace);
@@ -68,7 +71,8 @@ async function addSayYes(rig, undo) {
   for (const path of CONFIGURATIONS) {
     const { apiVersion, kind, webhooks } = await rig.api('GET', `${path}/braid`);
     const ofIngresses = webhooks.filter(({ rules }) => rules[0].resources.includes('ingresses'));
-    const copies = JSON.parse(JSON.stringify(ofIngresses).replaceAll("['braid']", "['yes']"));
+    const classes = kind.startsWith('Validating') ? "['yes', 'yes-once']" : "['yes']";
+    const copies = JSON.parse(JSON.stringify(ofIngresses).replaceAll("['braid']", classes));
     const caBundle = readFileSync(join(certs, 'ca.crt'), 'base64');
     const copy = { apiVersion, kind, metadata: { name: 'say-yes' }, webhooks: calledAt(port, copies, caBundle) };
     await rig.api('POST', path, copy);
@@ -88,20 +92,26 @@ function stageOn(rig, layout) {
     return lines.filter((line) => pattern.test(line)).reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
   }
 
-  /** Every stored fragment is served, and `more`, and Braid has come to rest. */
-  async function settle(more = 0) {
-    const served = async () => (await metric(/^braid_group_routes/)) === (stored + more) * processes.length;
-    await eventually(served, { what: `${stored + more} routes to be served`, timeout: PATIENCE_MS, interval: 1000 });
+  async function comeToRest(over = processes) {
     let last = { cpu: -Infinity, at: 0 };
     async function isQuiet() {
       const before = last;
-      last = { cpu: await metric(/^process_cpu_seconds_total/), at: performance.now() / 1000 };
+      last = { cpu: await metric(/^process_cpu_seconds_total/, over), at: performance.now() / 1000 };
       return (last.cpu - before.cpu) / (last.at - before.at) < QUIET * rig.replicas.length;
     }
     await eventually(isQuiet, { what: 'Braid to come to rest', timeout: PATIENCE_MS, interval: 1500 });
   }
 
+  /** Every stored fragment is served, and `more`, and Braid has come to rest. */
+  async function settle(more = 0) {
+    const routes = stored + more + (layout.routesInBase ?? 0);
+    const served = async () => (await metric(/^braid_group_routes/)) === routes * processes.length;
+    await eventually(served, { what: `${routes} routes to be served`, timeout: PATIENCE_MS, interval: 1000 });
+    await comeToRest();
+  }
+
   return {
+    comeToRest,
     rig,
     create,
     metric,
@@ -118,8 +128,8 @@ function stageOn(rig, layout) {
     },
 
     /** Braid watches every Ingress, and would otherwise take time from those that only get a yes. */
-    async withoutBraid(work) {
-      const signal = (name) => processes.forEach((each) => process.kill(each.pid(), name));
+    async suspending(suspended, work) {
+      const signal = (name) => suspended.forEach((each) => process.kill(each.pid(), name));
       signal('SIGSTOP');
       return work().finally(() => signal('SIGCONT'));
     },
@@ -138,6 +148,7 @@ export async function onStage({ layout, replicas = 1 }, work) {
     const rig = await startRig({ replicas, controllers: 1, braidArgs, aws: false, awsEndpoint: emulator?.line });
     undo.push(rig.stop);
     await addSayYes(rig, undo);
+    if (layout.usesGateways) await installGatewayApi(rig);
     const stage = stageOn(rig, layout);
     for (const object of layout.base()) await stage.create(object);
     return await work(stage);

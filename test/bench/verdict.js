@@ -56,8 +56,8 @@ export async function againstOpa({ progress, plot }) {
     {
       figure: `The verdict alone at ${counted(SIZES.at(-1))}, against OPA`,
       result: `${rounded(times)} times faster (${rounded(braid.ms)} against ${rounded(opa.ms)} ms)`,
-      target: 'at least 500 times',
-      holds: times >= 500,
+      target: 'at least 1,000 times',
+      holds: times >= 1000,
     },
   ];
 }

@@ -1,5 +1,6 @@
 import { chmodSync, cpSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import t from 'tap';
 import { load, loadAll } from 'js-yaml';
 import { BRAID, USER_NODE, inCheckout } from '../rig/checkout.js';
@@ -37,12 +38,31 @@ function npmEnv(node) {
   };
 }
 
-async function packAndInstall() {
-  const clone = join(dir, 'clone');
+/** Copies the files that a commit would have to a new folder. */
+async function copyOfCheckout(folderName) {
+  const clone = join(dir, folderName);
   const listed = await runOrThrow('git', ['ls-files', '-zco', '--exclude-standard'], { cwd: inCheckout() });
   for (const file of listed.split('\0').filter((path) => path && existsSync(inCheckout(path)))) {
     cpSync(inCheckout(file), join(clone, file));
   }
+  return clone;
+}
+
+/** Gives the folder of a project that has installed Braid from a repository. */
+async function installFromGit() {
+  const repository = await copyOfCheckout('repository');
+  const git = (...args) => runOrThrow('git', args, { cwd: repository });
+  await git('init', '--quiet');
+  await git('add', '--all');
+  await git('-c', 'user.name=test', '-c', 'user.email=test@example.com', 'commit', '--quiet', '--message=All');
+  const project = join(dir, 'project');
+  const options = { env: npmEnv(USER_NODE), timeout: 500_000, cwd: dir };
+  await runOrThrow('npm', ['install', '--prefix', project, `git+${pathToFileURL(repository)}`], options);
+  return project;
+}
+
+async function packAndInstall() {
+  const clone = await copyOfCheckout('clone');
   symlinkSync(inCheckout('node_modules'), join(clone, 'node_modules'));
   mkdirSync(join(clone, 'dist'));
   writeFileSync(join(clone, 'dist/stale.js'), '');
@@ -157,6 +177,14 @@ t.test('the packed tarball, installed', async (t) => {
   const env = isolatedEnv({ PATH: [bin, process.env.PATH].join(delimiter) });
   t.match(await runOrThrow(tools.kubectl, ['braid', '--help'], { env }), /^Usage: kubectl braid/);
   await works(t, [join(bin, 'braid')], { cwd: dir });
+});
+
+t.test('the git URL, installed in a project', async (t) => {
+  const project = await installFromGit();
+  const braid = (...args) => run(join(project, 'node_modules/.bin/braid'), args, { cwd: project, env: isolatedEnv() });
+  const examples = ['accepted', 'refused/conflict.yaml'].map((path) => join(dir, 'examples', path));
+  t.match(await braid('check', ...examples), { code: 1, stdout: /conflict\.yaml/ });
+  t.equal((await braid('manifests')).stdout, MANIFESTS);
 });
 
 t.test("the Dockerfile's steps and entry point", async (t) => {
