@@ -8,6 +8,8 @@ import {
   findDepartures,
   type LastServed,
   remainingRemovals,
+  servedPartOf,
+  storedNow,
   type Version,
   versionOf,
 } from '../core/departures.ts';
@@ -45,9 +47,16 @@ interface Memory {
 export class Merger {
   readonly #options: MergerOptions;
   readonly #memories = new Map<string, Memory>();
+  /**
+   * What each group held when this term began, until its first merge. That merge can be minutes away while AWS fails, and a
+   * route that is removed meanwhile must still get its grace period.
+   */
+  readonly #atStart = new Map<string, LastServed>();
 
   constructor(options: MergerOptions) {
     this.#options = options;
+    for (const [name, { policy }] of options.cluster.groupIndexes())
+      if (!policy.profile.coverage) this.#atStart.set(name, storedNow(options.cluster, name));
   }
 
   now(): number {
@@ -73,6 +82,7 @@ export class Merger {
 
   forget(name: string): void {
     this.#memories.delete(name);
+    this.#atStart.delete(name);
     this.#options.cluster.setKept(name, []);
   }
 
@@ -115,6 +125,7 @@ export class Merger {
     const waiting = merged.candidates
       .filter(({ awaitsBackends }) => awaitsBackends)
       .flatMap(({ route }) => backendsOf(route));
+    this.#atStart.delete(name);
     memory.last = { routes: merged.definition.routes, versions };
     memory.departures = { moves, removals: remainingRemovals(kept, merged.kept) };
     memory.awaitedServices = new Set(waiting.map(({ namespace, service }) => `${namespace}/${service}`));
@@ -150,7 +161,8 @@ export class Merger {
 
   #findDepartures(group: Group, routeOwners: RouteOwners): ReturnType<typeof findDepartures> {
     const { cluster } = this.#options;
-    const { departures: earlier, last } = this.#memoryOf(group);
+    const atStart = this.#atStart.get(group.metadata.name);
+    const { departures: earlier, last = atStart && servedPartOf(atStart, routeOwners) } = this.#memoryOf(group);
     const policy = cluster.groupIndexes().get(group.metadata.name)?.policy;
     return policy
       ? findDepartures(cluster, policy, { earlier, last, routeOwners, now: this.now() })

@@ -7,6 +7,7 @@ import { LBC, NGINX, SHARED_PREFIX } from './keys.ts';
 import { AnnotationReader } from './reader.ts';
 import { cidrs } from './route-options.ts';
 import { FALSE, TRUE } from './table-row.ts';
+import { DEFAULT_IDLE_SECONDS, DEFAULT_STICKY_SECONDS, MAX_STICKY_SECONDS } from '../routing/route-options.ts';
 
 const ALLOW_LISTS = ['allowlist-source-range', 'whitelist-source-range'];
 const DENY_LIST = 'denylist-source-range';
@@ -108,9 +109,6 @@ function protocolOf(reader: AnnotationReader): Translation[] {
   return [];
 }
 
-const DEFAULT_STICKY_SECONDS = 86_400;
-const MAX_STICKY_SECONDS = 604_800;
-
 function stickinessOf(reader: AnnotationReader): string[] {
   const affinity = valueOf(reader, 'affinity');
   if (affinity !== 'cookie') {
@@ -140,8 +138,6 @@ function algorithmOf(reader: AnnotationReader): string[] {
   return ['load_balancing.algorithm.type=least_outstanding_requests'];
 }
 
-const DEFAULT_IDLE_SECONDS = 60;
-
 function checkTimeouts(reader: AnnotationReader, { loadBalancer }: Profile): void {
   const idle = Number(loadBalancer?.attributes?.['idle_timeout.timeout_seconds'] ?? DEFAULT_IDLE_SECONDS);
   for (const name of ['proxy-read-timeout', 'proxy-send-timeout']) {
@@ -159,8 +155,10 @@ function checkTimeouts(reader: AnnotationReader, { loadBalancer }: Profile): voi
   }
 }
 
-/** nginx trusts a ready pod. So any answer short of a server error passes the health check, over HTTP and over gRPC.
- * success-codes.ts keeps 200 to 499 of these codes for the one, and 0 to 99 for the other. */
+/**
+ * nginx trusts a ready pod, so any answer short of a server error passes the health check. Of this range, success-codes.ts
+ * keeps 200 to 499 for an HTTP backend, and 0 to 99 for a gRPC one.
+ */
 const ANY_ANSWER: Translation = { name: 'success-codes', value: '0-499' };
 
 /** Gives a reader of the Ingress's `alb.*` annotations, with the translated ones where it has none of its own. */

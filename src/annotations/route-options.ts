@@ -6,9 +6,10 @@ import { listOf, quote } from '../group/problems.ts';
 import type { RouteOptions } from '../routing/route-options.ts';
 import type { HttpsRedirect } from './actions.ts';
 import type { AnnotationReader } from './reader.ts';
-import { MAX_CERTIFICATES, cidr, cidrContains, json, list, port, sortedSet, tags } from './values.ts';
+import { MAX_CERTIFICATES, cidr, json, list, port, sortedSet, tags } from './values.ts';
 import type { Policy } from '../core/policy.ts';
 import type { Profile } from '../core/profile.ts';
+import { cidrContains } from '../routing/cidr.ts';
 
 export const listenPorts = json(z.array(z.partialRecord(z.enum(['HTTP', 'HTTPS']), port)))
   .transform((entries) =>

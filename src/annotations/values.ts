@@ -2,6 +2,7 @@
 import ipaddr from 'ipaddr.js';
 import { z } from 'zod';
 import { compareText } from '../routing/precedence.ts';
+import { canonicalCidr } from '../routing/cidr.ts';
 
 export const sortedSet = (items: string[]): string[] => [...new Set(items)].toSorted(compareText);
 
@@ -96,17 +97,7 @@ export const cidr = z
     'expected a CIDR such as 10.0.0.0/8',
   )
   .refine((text) => text !== '255.255.255.255/32', 'AWS refuses 255.255.255.255/32')
-  .transform((text) => {
-    const family = text.includes(':') ? ipaddr.IPv6 : ipaddr.IPv4;
-    return `${family.networkAddressFromCIDR(text).toString()}/${family.parseCIDR(text)[1]}`;
-  });
-
-export function cidrContains(outer: string, inner: string): boolean {
-  if (!ipaddr.isValidCIDR(inner)) return false;
-  const [network, bits] = ipaddr.parseCIDR(outer);
-  const [address, innerBits] = ipaddr.parseCIDR(inner);
-  return network.kind() === address.kind() && bits <= innerBits && address.match(network, bits);
-}
+  .transform(canonicalCidr);
 
 const TAG_TEXT = /^[\p{L}\p{Z}\p{N}_.:/=+\-@]*$/u;
 

@@ -5,6 +5,7 @@
 // edit of the group and of its Services. merge/kept-routes.ts decides which of the routes can be served.
 import { DEFAULT_DRAIN_SECONDS, DEFAULT_GRACE_SECONDS, type Group } from '../group/group.ts';
 import type { Service } from '../kube/objects.ts';
+import { routeId } from '../routing/digest.ts';
 import { RouteIndex } from '../routing/route-index.ts';
 import { keyOf, type Route } from '../routing/route.ts';
 import type { Cluster } from './cluster.ts';
@@ -66,6 +67,24 @@ const drainEnd = ({ spec }: Group, { servedSince }: Move): number | undefined =>
 export function versionOf(cluster: Cluster, { key, services }: Fragment): Version | undefined {
   const object = cluster.object(key);
   return object && { object, services: services.flatMap((service) => cluster.service(service) ?? []) };
+}
+
+/** The fragments of a group as they are now, for a leader that has yet to merge it. */
+export function storedNow(cluster: Cluster, group: string): LastServed {
+  const fragments = cluster.fragmentsOf(group);
+  const versions = new Map<string, Version>();
+  for (const fragment of fragments) {
+    const version = versionOf(cluster, fragment);
+    if (version) versions.set(fragment.key, version);
+  }
+  return { routes: fragments.flatMap(({ routes }) => routes), versions };
+}
+
+/** The part of `storedNow` that the target turns out to serve for the routes' own namespaces. */
+export function servedPartOf({ routes, versions }: LastServed, routeOwners: RouteOwners): LastServed {
+  const isServed = (route: Route): boolean =>
+    routeOwners.get(routeId(route))?.some(({ fragment }) => fragment.startsWith(`${route.namespace}/`)) ?? false;
+  return { routes: routes.filter(isServed), versions };
 }
 
 /** Reads an object under this group's policy. A Service that has been deleted since is taken from `services`. */

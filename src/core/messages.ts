@@ -233,10 +233,14 @@ export function hostNeedsReservation(group: Group, route: RequestedRoute): Probl
 
 export function namespaceNotAllowed(group: Group, namespace: string): Problem {
   const wanted = describeSelector(group.spec.namespaceSelector ?? {});
+  // Kubernetes sets this label to the namespace's name, and nobody can change it.
+  const step = wanted.includes('kubernetes.io/metadata.name')
+    ? "add it to the group's namespaceSelector"
+    : 'label the namespace';
   return problem(
     'NamespaceNotAllowed',
     'metadata.namespace',
-    `${describeGroup(group)} takes only namespaces whose labels match ${quote(wanted)}, and "${namespace}" does not. Name another group, or ask ${contactOf(group)} to label the namespace.`,
+    `${describeGroup(group)} takes only namespaces whose labels match ${quote(wanted)}, and "${namespace}" does not. Name another group, or ask ${contactOf(group)} to ${step}.`,
   );
 }
 
@@ -270,5 +274,5 @@ export const hostInOtherGroup = (route: RequestedRoute, other: Group): Problem =
   problem(
     'HostInOtherGroup',
     hostField(route),
-    `${route.match.host} is also served by ${describeGroup(other)}. Its DNS record decides which load balancer gets the requests. If that is not meant, put both Ingresses in one group.`,
+    `${route.match.host} is also served by ${describeGroup(other)}. Its DNS record decides which load balancer gets the requests. If that is not meant, have one group take both.`,
   );

@@ -8,6 +8,7 @@ import { type Path, pathContains, pathsOverlap, policyPathContains, pathsUnder, 
 import { requiresLogin } from '../routing/route-options.ts';
 import type { RequirementPart } from '../routing/route.ts';
 import type { DraftRoute, Profile } from './profile.ts';
+import { memoize } from '../routing/memoize.ts';
 
 /** One entry. With neither `login` nor `sources` it is an exception to a less specific one. */
 export interface Requirement {
@@ -32,15 +33,10 @@ export const requirementsOf = (written: CommonSpec['requirements'] = []): Requir
     .toSorted((a, b) => hostOrder(a.host) - hostOrder(b.host) || b.path.value.length - a.path.value.length);
 
 /** All the routes of a fragment share one list of ranges, so each list is compared with an entry only once. */
-const comparedRanges = new WeakMap<string[], WeakMap<string[], boolean>>();
+const containedIn = memoize((sources: string[]) => memoize((ranges: string[]) => rangesContain(sources, ranges)));
 
-function containsRanges(sources: string[], ranges: string[] | undefined): boolean {
-  if (!ranges) return false;
-  const known = comparedRanges.get(sources) ?? new WeakMap<string[], boolean>();
-  const result = known.get(ranges) ?? rangesContain(sources, ranges);
-  comparedRanges.set(sources, known.set(ranges, result));
-  return result;
-}
+const containsRanges = (sources: string[], ranges: string[] | undefined): boolean =>
+  ranges !== undefined && containedIn(sources)(ranges);
 
 /** Whether all that the route does is to send a request back to the same host and path on HTTPS. */
 const onlyRedirectsToHttps = ({ action, httpsRedirect }: DraftRoute): boolean =>

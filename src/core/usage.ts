@@ -77,6 +77,14 @@ export class Usage {
     return this;
   }
 
+  /** Takes over what has been added to a `Usage` made over this one, and to those between the two. */
+  absorb(change: Usage): void {
+    for (let layer: Usage | undefined = change; layer && layer !== this; layer = layer.#base) {
+      for (const [name, count] of layer.#counts) this.#increase(name, count);
+      for (const namespace of layer.#namespaces) this.#namespaces.add(namespace);
+    }
+  }
+
   remove(routes: Iterable<RouteClaim>): this {
     for (const route of routes) this.#countRoute(route, -1);
     return this;

@@ -18,7 +18,8 @@ export const CODES = {
   Unsupported: 'Braid cannot do what is asked, and ignoring it would change who can reach what.',
   TlsConflict: 'Two namespaces bring different certificates for one host.',
   Invalid: 'Malformed, or beyond what the load balancer can express.',
-  GroupConflict: 'Two IngressGroups ask for the same default, name, alias, ALB or merged Ingress.',
+  GroupConflict:
+    'Two IngressGroups ask for the same default, name, alias, ALB, priorities, merged Ingress, class or Gateway.',
   RoutesAffected: 'An edit of an IngressGroup evicts, blocks or flags routes that are served.',
   UnusedReservation: 'A reservation of an IngressGroup names no namespace that exists.',
   UnknownClass: "The Ingress's class is a near miss of a group's class, so Braid would not serve it.",

@@ -12,6 +12,10 @@ const FIRST_IPV6 = 2n ** 128n;
 /** ipaddr's own `parseCIDR` would try IPv6 first, and throw and catch an error for each IPv4 range. */
 export const familyOf = (text: string) => (text.includes(':') ? ipaddr.IPv6 : ipaddr.IPv4);
 
+/** The range as AWS stores it: with no host bits, and in the shortest form. */
+export const canonicalCidr = (cidr: string): string =>
+  `${familyOf(cidr).networkAddressFromCIDR(cidr).toString()}/${familyOf(cidr).parseCIDR(cidr)[1]}`;
+
 function intervalOf(cidr: string): Interval {
   const [address, bits] = familyOf(cidr).parseCIDR(cidr);
   const bytes = address.toByteArray();
@@ -42,3 +46,7 @@ export function rangesContain(outer: readonly string[], inner: readonly string[]
 /** Whether the ranges admit all of IPv4 or all of IPv6, and so keep nobody out. */
 export const admitsEveryone = (cidrs: readonly string[]): boolean =>
   rangesContain(cidrs, ['0.0.0.0/0']) || rangesContain(cidrs, ['::/0']);
+
+/** Whether one range lies within another. A malformed range lies within none. */
+export const cidrContains = (outer: string, inner: string): boolean =>
+  familyOf(inner).isValidCIDR(inner) && rangesContain([outer], [inner]);

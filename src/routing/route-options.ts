@@ -112,3 +112,11 @@ export interface RouteOptions {
   /** For a route with no host, the hosts of `spec.tls`, for which certificates are discovered. */
   tlsHosts?: string[];
 }
+
+/** The most that an ALB takes as one weight. */
+export const MAX_WEIGHT = 999;
+/** An ALB's default and its limit for the life of a cookie that keeps a client with one target. */
+export const DEFAULT_STICKY_SECONDS = 86_400;
+export const MAX_STICKY_SECONDS = 604_800;
+/** An ALB's idle timeout by default, which is also nginx's for reads and writes. */
+export const DEFAULT_IDLE_SECONDS = 60;

@@ -20,7 +20,7 @@ interface Placed {
   namespace: string;
   /** Its index by precedence. */
   index: number;
-  /** The same, until it moves behind another route. */
+  /** Where it is tried. That is its index, unless it has moved behind another route. */
   place: number;
   /** Its position in nginx's order, from 1. It is 0 until the route has been placed. */
   turn: number;
@@ -54,6 +54,7 @@ export function inServingOrder(routes: Route[], close: CloseRoute = (route) => r
       (other) => other.place > index && pathsOverlap(other.route.match.path, path),
     );
     const ahead = sharing.filter((other) => other.namespace === namespace && other.turn > 0);
+    // The route may go no further back than just before the first route of another namespace that it outranks.
     const limit = sharing.reduce(
       (least, other) =>
         other.namespace === namespace || other.index < index ? least : Math.min(least, other.index - 0.5),

@@ -17,7 +17,7 @@ async function burstOn(stage, className, suspended) {
   const ms = await stage.suspending(suspended, createAll);
   await inParallel({ to: stored.length, clients: 8 }, (at) => stage.remove(stored[at]));
   await stage.settle();
-  return { rate: (CREATES * 1000) / ms, failures };
+  return { rate: (stored.length * 1000) / ms, failures };
 }
 
 export const burst = ({ progress }) =>
@@ -30,7 +30,9 @@ export const burst = ({ progress }) =>
       for (const [name, how] of Object.entries(kinds)) results[name].push(await burstOn(stage, ...how));
     }
     const [yes, braid, alone] = Object.values(results).map((all) => median(all.slice(1).map(({ rate }) => rate)));
-    const failures = results.braid.flatMap((result) => result.failures);
+    const failures = Object.values(results)
+      .flat()
+      .flatMap((result) => result.failures);
     for (const failure of failures.slice(0, 3)) progress(failure);
     const share = (rate) =>
       `${(rate / yes).toFixed(2)} of the rate (${rounded(rate)} against ${rounded(yes)} a second)`;

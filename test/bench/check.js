@@ -9,7 +9,7 @@ import { counted, median, ratioRow, timed } from './figures.js';
 import { fullAlbs } from './layouts.js';
 
 const COUNT = 10_000;
-const RUNS = 5;
+const RUNS = 3;
 const PARSE = "console.log(require('js-yaml').loadAll(fs.readFileSync(process.argv[1], 'utf8')).length)";
 
 export async function check() {
@@ -17,19 +17,24 @@ export async function check() {
   const layout = fullAlbs(COUNT / 100);
   const stored = Array.from({ length: COUNT }, (_, at) => layout.stored(at));
   const objects = [...layout.base(), ...stored.flat().filter(({ kind }) => kind === 'Ingress')];
-  const file = join(folder.path, 'all.yaml');
+  const [file, ofOthers] = ['all.yaml', 'others.yaml'].map((name) => join(folder.path, name));
   const node = (...args) => runOrThrow(process.execPath, args, { cwd: inCheckout(), timeout: 120_000 });
   try {
-    writeFileSync(file, objects.map((object) => dump(object, { skipInvalid: true })).join('---\n'));
-    const [checking, parsing] = [[], []];
-    for (let run = 0; run < RUNS; run++) {
-      checking.push(
-        await timed(async () => assert.match(await node(BRAID, 'check', file), / 10000 admitted, 0 refused/)),
-      );
-      parsing.push(await timed(async () => assert.equal(Number(await node('-e', PARSE, file)), objects.length)));
-    }
-    const figure = `braid check of ${counted(COUNT)} Ingresses, against only parsing them`;
-    return [ratioRow(figure, median(checking), median(parsing), 2)];
+    const text = objects.map((object) => dump(object, { skipInvalid: true })).join('---\n');
+    writeFileSync(file, text);
+    writeFileSync(ofOthers, text.replaceAll('ingressClassName: braid', 'ingressClassName: other'));
+    const works = [
+      async () => assert.match(await node(BRAID, 'check', file), / 10000 admitted, 0 refused/),
+      async () => assert.match(await node(BRAID, 'check', ofOthers), / 10000 skipped/),
+      async () => assert.equal(Number(await node('-e', PARSE, file)), objects.length),
+    ];
+    const times = works.map(() => []);
+    for (let run = 0; run < RUNS; run++) for (const [at, work] of works.entries()) times[at].push(await timed(work));
+    const [checking, reading, parsing] = times.map(median);
+    return [
+      ratioRow(`braid check of ${counted(COUNT)} Ingresses, against only parsing them`, checking, parsing, 2),
+      ratioRow('The same when they are of another class, and so are read but not judged', reading, parsing),
+    ];
   } finally {
     folder.remove();
   }

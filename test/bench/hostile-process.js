@@ -30,8 +30,10 @@ function ingressMs(written, held = { paths: ['/api'], keys: {} }) {
   );
 }
 
+const isReadable = (object) =>
+  coveredKinds.find(({ resource }) => resource.kind === object.kind).schema.safeParse(object).success;
+
 function gatewayMs(object, held = httpRoute('holder/web', ['a.test'], ['/api'])) {
-  if (!coveredKinds.find(({ resource }) => resource.kind === object.kind).schema.safeParse(object).success) return 0;
   const w = world();
   w.store(GATEWAY, held);
   return msOf(() => w.review(object));
@@ -64,6 +66,6 @@ crafted.push(gatewayMs(widest('tenant/web', 0), widest('holder/web', 128)));
 
 const fuzzed = [
   ...sampleOf(regexIngress).map((each) => ingressMs(each)),
-  ...sampleOf(gatewayObject).map((each) => gatewayMs(each)),
+  ...sampleOf(gatewayObject.filter(isReadable)).map((each) => gatewayMs(each)),
 ];
 console.log(JSON.stringify({ fuzzed: Math.max(...fuzzed), crafted: Math.max(...crafted) }));

@@ -1,5 +1,6 @@
 // The rig as the benchmarks of admission use it: with a second pair of webhooks, for the class `yes`, that only say yes.
 // The class `yes-once` gets only the validating one.
+import assert from 'node:assert';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inCheckout } from '../rig/checkout.js';
@@ -72,6 +73,7 @@ async function addSayYes(rig, undo) {
     const { apiVersion, kind, webhooks } = await rig.api('GET', `${path}/braid`);
     const ofIngresses = webhooks.filter(({ rules }) => rules[0].resources.includes('ingresses'));
     const classes = kind.startsWith('Validating') ? "['yes', 'yes-once']" : "['yes']";
+    assert.match(JSON.stringify(ofIngresses), /\['braid'\]/);
     const copies = JSON.parse(JSON.stringify(ofIngresses).replaceAll("['braid']", classes));
     const caBundle = readFileSync(join(certs, 'ca.crt'), 'base64');
     const copy = { apiVersion, kind, metadata: { name: 'say-yes' }, webhooks: calledAt(port, copies, caBundle) };

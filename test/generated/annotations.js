@@ -97,6 +97,8 @@ function sectionOf({ name, prefixes, rows }) {
   return [
     `### ${name}`,
     `Under ${ticked(prefixes)}.${rows.length > 0 ? services : ' Each key is judged as an unknown key.'}`,
+    name === 'ingress-nginx' &&
+      'This is for a group with no `dialect`. With [`dialect: nginx`](nginx.md#what-is-honoured), an ALB honours many of these keys, and treats the others as here.',
     table.length > 0 && ['| Keys | ALB | Merged | With `gce` | Notes |', '|-|-|-|-|-|', ...table].join('\n'),
     warned.length > 0 && `A warning on every target:\n\n${warned.join('\n')}`,
   ].filter(Boolean);

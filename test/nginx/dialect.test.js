@@ -162,7 +162,8 @@ t.test(
     const old = { ingressClassName: 'nginx' };
     w.apply('a/web', 'a.test/', {}, old);
     w.apply('a/metrics', 'a.test/metrics', { 'server-snippet': 'location /secret { deny all; }' }, old);
-    t.equal(w.ask('a.test/secret'), '503');
+    w.apply('a/acme', 'a.test/.well-known/acme-challenge/x', {}, old);
+    t.same([w.ask('a.test/secret'), w.ask('a.test/.well-known/acme-challenge/x')], ['503', '503']);
     t.match(w.apply('a/web', 'a.test/').problems, [{ message: /a\/metrics guards all of a.test/ }]);
     w.remove('a/metrics');
     t.same([w.ask('a.test/secret'), w.apply('a/web', 'a.test/').codes], ['a/web a.test /secret', []]);

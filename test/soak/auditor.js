@@ -18,11 +18,15 @@ export const MERGED_ADDRESS = 'edge.soak.test';
 const NAMES = Object.keys(GROUPS);
 const ALBS = NAMES.filter((name) => GROUPS[name].target === 'alb');
 
+class EtcdDown extends Error {}
+
 export class Auditor {
   store = new Store();
   /** Each broken invariant, as `check: what is wrong`. */
   broken = [];
   scenes = [];
+  /** Whether the scenes judge each write to AWS. */
+  isWatching = false;
   #rig;
   #tally;
   #note;
@@ -63,12 +67,15 @@ export class Auditor {
   }
 
   async #afterAwsWrite(call) {
-    if (this.#passages.size === 0) return;
+    if (!this.isWatching) return;
     const balancers = this.#rig.aws.snapshot();
     const when = `${call.operation} at ${new Date().toISOString()}`;
-    for (const name of ALBS) this.#passages.get(name).see(servedByAlb(albOf(balancers, name)), when);
+    for (const name of ALBS) this.#passages.get(name)?.see(servedByAlb(albOf(balancers, name)), when);
     this.#tally.add('AWS writes');
-    this.#report(await this.#askScenes('afterWrite', balancers, call), `after ${when}`);
+    // Between rounds no route lingers, so the scenes that rely on that are not asked.
+    const asked = this.scenes.filter(({ lingering }) => !lingering || this.#passages.size > 0);
+    const wrong = await Promise.all(asked.map((scene) => scene.afterWrite?.(balancers, call) ?? []));
+    this.#report(wrong.flat(), `after ${when}`);
   }
 
   /** Takes in what etcd has stored since the last call. */
@@ -80,8 +87,7 @@ export class Auditor {
   /** Keeps the store fresh until the signal aborts, as external-dns would keep DNS. */
   async keepUp(signal) {
     while (!signal.aborted) {
-      // etcd may be down.
-      await this.catchUp().catch(() => undefined);
+      await this.catchUp().catch((error) => error instanceof EtcdDown || Promise.reject(error));
       await sleep(500);
     }
   }
@@ -89,7 +95,9 @@ export class Auditor {
   async #readChanges() {
     const { store } = this;
     this.#report(await this.#askScenes('catchUp'), 'in the second cluster');
-    const { revision, changes } = await this.#rig.changesSince(store.revision);
+    const { revision, changes } = await this.#rig.changesSince(store.revision).catch((cause) => {
+      throw new EtcdDown(cause.message, { cause });
+    });
     for (const change of changes) {
       const { kind, id, before, now } = store.take(change) ?? {};
       if (kind === 'ingresses' || kind === 'httpRoutes') {

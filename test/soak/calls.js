@@ -20,13 +20,13 @@ export const remove = ({ api }, object) => api('DELETE', pathOf(object));
 export const editGroup = ({ api }, name, spec) =>
   api('PATCH', `/apis/ingressbraid.io/v1alpha1/ingressgroups/${name}`, { spec });
 
-/** Repeats the call until it succeeds. What is not there needs no deleting or patching. */
+/** Repeats the call until it succeeds. What is not there needs no deleting. */
 export const insist = (call) =>
   eventually(
     () =>
       call().then(
         () => true,
-        (error) => error.status === 404 || Promise.reject(error),
+        (error) => (error.status === 404 && error.message.startsWith('DELETE')) || Promise.reject(error),
       ),
     { what: 'a write to be stored', timeout: 180_000, interval: 300 },
   );

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually } from '../rig/eventually.js';
 import { BRAID } from '../rig/checkout.js';
 
-const LEASE = '/apis/coordination.k8s.io/v1/namespaces/braid-system/leases/braid';
+export const LEASE = '/apis/coordination.k8s.io/v1/namespaces/braid-system/leases/braid';
 const PATIENCE = { timeout: 180_000 };
 
 async function isLeading({ healthPort }) {
@@ -125,7 +125,9 @@ export const AWS = {
   async 'AWS lagged'({ rig: { aws }, random, length }) {
     const [dice, writtenAt] = [random.fork(), []];
     let staleReads = 0;
-    const noteWrite = ({ service, write }) => void (service === 'elbv2' && write && writtenAt.push(Date.now()));
+    function noteWrite({ service, write }) {
+      if (service === 'elbv2' && write) writtenAt.push(Date.now());
+    }
     const spy = aws.fail(noteWrite, 'never');
     aws.settings.lag = () => {
       const behind = dice.between(0, writtenAt.filter((at) => at > Date.now() - LAG_MS).length);

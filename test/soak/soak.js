@@ -37,6 +37,7 @@ async function moveIn({ rig, other, auditor, tally }) {
   }
   auditor.scenes = await startScenes({ rig, other, store: auditor.store, tally });
   await auditor.settle();
+  auditor.isWatching = true;
 }
 
 /** Sets for how long the scenes' groups keep routes that have gone, and waits until the controller knows. */
@@ -96,12 +97,16 @@ async function restartAfresh({ rig, auditor }) {
   for (const { code } of await Promise.all(processesOf(rig).map((each) => each.stop()))) {
     if (code !== 0) auditor.broken.push(`crash: after SIGTERM, a replica ended with status ${code}`);
   }
-  for (const name of Object.keys(GROUPS)) await rig.api('PATCH', `${pathOf(group(name))}/status`, { status: null });
+  // Where there are several ALBs, the status is the record of which has each host.
+  const forgetful = [...auditor.store.groups.values()].filter(({ status }) => !status.balancers);
+  for (const each of forgetful) await rig.api('PATCH', `${pathOf(each)}/status`, { status: null });
   await auditor.catchUp();
   const { revision } = auditor.store;
   const writes = [];
   const spy = rig.aws.fail((call) => call.write && !isSabotage(call) && writes.push(call.operation) < 0, 'never');
   await Promise.all(processesOf(rig).map((each) => each.start()));
+  for (const each of forgetful)
+    await eventually(async () => (await rig.api('GET', pathOf(each))).status?.conditions, { what: 'a status' });
   await auditor.settle();
   spy.clear();
   const { changes } = await rig.changesSince(revision);
@@ -111,6 +116,7 @@ async function restartAfresh({ rig, auditor }) {
 
 async function moveOut(run) {
   const { rig, auditor } = run;
+  auditor.isWatching = false;
   const fragments = [...auditor.store.ingresses.values()].filter(groupOf);
   const objects = run.random.shuffle([...fragments, ...auditor.store.groups.values()]);
   let isOver = false;

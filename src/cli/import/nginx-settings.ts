@@ -2,20 +2,21 @@
 import { asCidrs } from '../../annotations/nginx-dialect.ts';
 import { NGINX } from '../../annotations/keys.ts';
 import { FALSE, TRUE } from '../../annotations/table-row.ts';
-import { cidrContains, list, sortedSet } from '../../annotations/values.ts';
+import { list, sortedSet } from '../../annotations/values.ts';
 import { cidrs } from '../../annotations/route-options.ts';
 import { listOf } from '../../group/problems.ts';
 import type { Ingress } from '../../kube/ingress.ts';
 import { albSettings } from '../../targets/alb/settings.ts';
 import { type Note, withSettings } from './draft.ts';
 import type { NginxService } from './nginx-install.ts';
+import { cidrContains } from '../../routing/cidr.ts';
+import { DEFAULT_IDLE_SECONDS } from '../../routing/route-options.ts';
 
 /** The `data` of the controller's ConfigMap. */
 export type Config = Record<string, string>;
 
 const SERVICE_KEY = 'service.beta.kubernetes.io/';
 const HSTS = 'routing.http.response.strict_transport_security.header_value';
-const DEFAULT_TIMEOUT_SECONDS = 60;
 const MAX_IDLE_SECONDS = 4000;
 const TIMEOUTS = ['proxy-read-timeout', 'proxy-send-timeout'];
 
@@ -116,7 +117,7 @@ function idleSecondsOf(config: Config, members: Ingress[]): number {
     MAX_IDLE_SECONDS,
     written.reduce(
       (most, text = '') => (/^\d+$/.test(text) ? Math.max(most, Number(text)) : most),
-      DEFAULT_TIMEOUT_SECONDS,
+      DEFAULT_IDLE_SECONDS,
     ),
   );
 }
@@ -140,7 +141,7 @@ export function albOf(
     importCertificates: members.some(({ spec }) => spec.tls.some(({ secretName }) => secretName)),
     sslPolicy: config['ssl-protocols'] === 'TLSv1.3' && 'ELBSecurityPolicy-TLS13-1-3-2021-06',
     inboundCidrs,
-    attributes: idleSeconds !== DEFAULT_TIMEOUT_SECONDS && { 'idle_timeout.timeout_seconds': String(idleSeconds) },
+    attributes: idleSeconds !== DEFAULT_IDLE_SECONDS && { 'idle_timeout.timeout_seconds': String(idleSeconds) },
   };
   const note = (field: string, message: string) => notes.push({ kind: 'setting', field, message });
   if (!service)

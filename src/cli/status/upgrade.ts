@@ -1,6 +1,5 @@
 // Lists what will change in a group that a release of format version 1 serves, once this release takes it over.
 import { LBC } from '../../annotations/keys.ts';
-import { cidrContains } from '../../annotations/values.ts';
 import { leftOutId } from '../../core/group-index.ts';
 import type { Candidate } from '../../core/merge/candidates.ts';
 import type { Merged, MergedFragment } from '../../core/merge/merge.ts';
@@ -13,6 +12,7 @@ import { describeMatch } from '../../routing/match.ts';
 import { type Route, keyOf } from '../../routing/route.ts';
 import type { AlbGroup } from '../../targets/alb/settings.ts';
 import { answers503 } from '../fixed-responses.ts';
+import { cidrContains } from '../../routing/cidr.ts';
 
 type StoredFragment = MergedFragment & { object: Ingress };
 

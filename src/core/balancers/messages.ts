@@ -38,7 +38,7 @@ function whyNoHome(policy: Policy, loads: Loads, change: Change, choice: Choice)
   if (fixed !== undefined) {
     return `this must be served beside ${fixed}, which cannot move to another ${noun} of ${describeGroup(group)}, since only other namespaces serve it. ${shortage} Use a host of your own, or ${askForRoom}.`;
   }
-  return `${describeGroup(group)} may have ${pluralize(maxBalancers, noun)}, and none can take this Ingress with all the routes of its hosts. At best, ${shortage} Use fewer on these hosts, name another group, or ask ${contactOf(group)} to raise spec.${specKey}.maxBalancers.`;
+  return `${describeGroup(group)} may have ${pluralize(maxBalancers, noun)}, and none can take this Ingress with all the routes of its hosts. At best, ${shortage} Use fewer on these hosts, remove Ingresses that are no longer needed, name another group, or ask ${contactOf(group)} to raise spec.${specKey}.maxBalancers.`;
 }
 
 export const noHome = (policy: Policy, loads: Loads, change: Change, choice: Choice): Problem =>

@@ -10,7 +10,8 @@ import { closeGuardedPaths } from './closures.ts';
 import { keepRoutes, type KeptFragment, type KeptRoutes } from './kept-routes.ts';
 import type { OwnersOf } from './route-owners.ts';
 import { byRank } from './survey.ts';
-import { closeOutOfTurn, endsOfHosts } from './implied-routes.ts';
+import { endsOfHosts } from './implied-routes.ts';
+import { closeOutOfTurn } from './out-of-turn.ts';
 
 export interface Selected {
   fragments: Fragment[];

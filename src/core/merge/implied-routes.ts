@@ -3,15 +3,14 @@ import { problem } from '../../group/problems.ts';
 import { coveringWildcard } from '../../routing/host.ts';
 import { matchKey } from '../../routing/match.ts';
 import { CATCH_ALL, isCatchAll } from '../../routing/path.ts';
-import { keyOf, type Route, UNAVAILABLE } from '../../routing/route.ts';
-import { contactOf, describeGroup, describeRoute } from '../messages.ts';
+import { keyOf, type Route } from '../../routing/route.ts';
+import { contactOf, describeGroup } from '../messages.ts';
 import type { Policy } from '../policy.ts';
 import type { DraftRoute } from '../profile.ts';
 import { hasRoomFor } from '../quota.ts';
 import type { Usage } from '../usage.ts';
 import type { Candidate } from './candidates.ts';
 import { compareText } from '../../routing/precedence.ts';
-import type { CloseRoute } from '../../routing/serving-order.ts';
 
 /** No fragment's order is higher, so a host's 404 comes after all its routes. */
 const LAST = 2 ** 32;
@@ -93,15 +92,3 @@ export function endsOfHosts(policy: Policy, routes: Route[], candidates: Candida
     return [];
   });
 }
-
-/** Makes a route answer 503 where it cannot be put behind a guarded regular expression of its namespace, and tells its owner. */
-export const closeOutOfTurn =
-  (candidates: Candidate[]): CloseRoute =>
-  (route, guarded) => {
-    const closed = { ...route, action: UNAVAILABLE };
-    const candidate = candidates.find(({ chosen }) => chosen === route);
-    if (!candidate) return closed;
-    const message = `${describeRoute(route)} answers 503, since it would get requests of ${describeRoute(guarded)} of Ingress ${keyOf(guarded)} without their guard. nginx tries that first, but Braid cannot, because another namespace's route lies between the two. Give this route the same guard, or begin that path as this one begins.`;
-    candidate.problems.push(problem('ClosedForGuard', route.field, message));
-    return (candidate.chosen = closed);
-  };

@@ -89,18 +89,17 @@ export function select(
   function takeRoom(candidate: Candidate): boolean {
     judgeRequirements(candidate);
     const { route } = candidate;
-    if (!candidate.leftOut) {
-      const before = new Usage(usage).release(closureRequests.get(candidate) ?? []);
-      const after = new Usage(before).add([route]);
-      for (const use of overrunsOf(policy, route.namespace, [before, after], { countsClosures: true })) {
-        const found = noRoom(policy, route, use);
-        if (use.scope === 'target' || isImplied(policy, route.namespace, use)) neverEvicting.add(found);
-        candidate.problems.push(found);
-      }
-    }
-    candidate.leftOut ??= candidate.problems.find((each) => !isTolerated(candidate, each));
     if (candidate.leftOut) return false;
-    usage.release(closureRequests.get(candidate) ?? []).add([route]);
+    const before = new Usage(usage).release(closureRequests.get(candidate) ?? []);
+    const after = new Usage(before).add([route]);
+    for (const use of overrunsOf(policy, route.namespace, [before, after], { countsClosures: true })) {
+      const found = noRoom(policy, route, use);
+      if (use.scope === 'target' || isImplied(policy, route.namespace, use)) neverEvicting.add(found);
+      candidate.problems.push(found);
+    }
+    candidate.leftOut = candidate.problems.find((each) => !isTolerated(candidate, each));
+    if (candidate.leftOut) return false;
+    usage.absorb(after);
     closureRequests.delete(candidate);
     return true;
   }

@@ -3,6 +3,9 @@ import { quote, shorten } from '../../group/problems.ts';
 import type { Backend } from '../../routing/route.ts';
 import type { Report } from './report.ts';
 
+/** No watch shows that Braid has been granted a Secret, so it asks again. */
+const RIGHTS_RECHECK_MS = 20_000;
+
 type RouteRef = Parameters<Report['addProblem']>[0];
 
 /** `why` completes "there is no certificate for HOST: ...", and ends with what to do. */
@@ -24,6 +27,7 @@ export function reportMissingSecret(
       : fault === 'forbidden'
         ? `Braid may not read ${secret}. Ask the platform team to let its service account list and watch that Secret (manifests/secret-access.yaml).`
         : `${secret} has no key ${fault}. Add it.`;
+  if (fault === 'forbidden') report.recheckIn(RIGHTS_RECHECK_MS);
   report.addProblem(route, 'MissingSecret', `${text} Until then ${effect}.`);
 }
 

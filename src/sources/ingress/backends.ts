@@ -54,16 +54,6 @@ export type ResolvedBackend = Pick<BackendAnnotations, 'auth' | 'hasBrokenGuard'
   backend: Backend;
 };
 
-/** Caches each result, so that many routes with one annotation read it once. */
-export function memoize<T>(read: (name: string) => T): (name: string) => T {
-  const annotationsByService = new Map<string, { value: T }>();
-  return (name) => {
-    const found = annotationsByService.get(name) ?? { value: read(name) };
-    annotationsByService.set(name, found);
-    return found.value;
-  };
-}
-
 /** Returns the name of the annotation that holds a backend's action, if its port is `use-annotation`. */
 export const actionNameOf = ({ service }: IngressBackend): string | undefined =>
   service?.port?.name === 'use-annotation' ? `actions.${service.name}` : undefined;

@@ -2,12 +2,12 @@
 import { readConditions } from '../../annotations/conditions.ts';
 import { LBC, annotationField } from '../../annotations/keys.ts';
 import type { AnnotationReader } from '../../annotations/reader.ts';
-import { memoize } from './backends.ts';
+import { memoizeByName } from '../../routing/memoize.ts';
 import { MAX_ROUTES, type WrittenRoute, readPath } from './written-routes.ts';
 
 /** Gives each route its conditions, and repeats it for each host and path that they add. */
 export function withConditions(routes: WrittenRoute[], reader: AnnotationReader): WrittenRoute[] {
-  const conditionsOf = memoize((name) => {
+  const conditionsOf = memoizeByName((name) => {
     const conditionsReader = reader.fork();
     const read = readConditions(conditionsReader, name);
     const paths = (read?.paths ?? []).flatMap((text) => {

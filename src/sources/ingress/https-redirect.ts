@@ -5,7 +5,8 @@ import type { AnnotationReader } from '../../annotations/reader.ts';
 import type { Listener } from '../../routing/listeners.ts';
 import { addressContains, matchesOverlap } from '../../routing/match.ts';
 import { Meter } from '../../routing/meter.ts';
-import { actionNameOf, memoize } from './backends.ts';
+import { memoizeByName } from '../../routing/memoize.ts';
+import { actionNameOf } from './backends.ts';
 import { MAX_ROUTES, type WrittenRoute } from './written-routes.ts';
 
 /** The work that comparing one Ingress's paths may take, in the units of `Meter`. */
@@ -32,7 +33,7 @@ export function takeHttpsRedirect(
   reader: AnnotationReader,
   { listeners, hasDefaultBackend }: { listeners: Listener[]; hasDefaultBackend: boolean },
 ): { routes: WrittenRoute[]; redirect?: FragmentRedirect } {
-  const actionOf = memoize((name) => reader.fork().read(name, actionSchema));
+  const actionOf = memoizeByName((name) => reader.fork().read(name, actionSchema));
   const found = routes.slice(0, MAX_ROUTES).flatMap((route): RedirectingRoute[] => {
     const name = actionNameOf(route.backend);
     const written = name === undefined ? undefined : actionOf(name);

@@ -6,6 +6,7 @@ import { Multimap } from '../../core/multimap.ts';
 import { type Host, isWildcard, coveringWildcard } from '../../routing/host.ts';
 import { compareText } from '../../routing/precedence.ts';
 import type { Route } from '../../routing/route.ts';
+import { namesIn } from '../../core/x509.ts';
 
 export interface CertificateNames {
   /** The DNS names and the common name, sorted and in lower case. */
@@ -15,13 +16,8 @@ export interface CertificateNames {
 
 /** `pem` is in base64, as in a Secret. */
 export function namesOf(pem: string): CertificateNames {
-  const { subject, subjectAltName } = new X509Certificate(Buffer.from(pem, 'base64'));
-  // Node gives no subject for a certificate whose subject is empty.
-  const commonNames = Array.from((subject || '').matchAll(/(?:^| \+ )CN=(\S+)/gm), ([, name = '']) =>
-    name.toLowerCase(),
-  );
-  const alternatives = Array.from((subjectAltName ?? '').matchAll(/(?:^|, )DNS:([^,]+)/g), ([, name = '']) => name);
-  const names = new Set([...commonNames, ...alternatives.map((name) => name.toLowerCase())]);
+  const { alternatives, commonNames } = namesIn(new X509Certificate(Buffer.from(pem, 'base64')));
+  const names = new Set([...commonNames, ...alternatives]);
   return { names: [...names].toSorted(compareText), commonName: commonNames.at(-1) };
 }
 

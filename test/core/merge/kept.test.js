@@ -39,6 +39,16 @@ t.test('a removed route is served with its guard for ten seconds, across a resta
   t.strictSame(await tableOf(w), ['x.io/ a/web']);
 });
 
+t.test("a route that is removed before a new leader's first merge is kept, unless it was never served", async (t) => {
+  const w = await serving({}, ['a/web', 'x.io/']);
+  w.apply('a/new', 'y.io/');
+  w.restart();
+  for (const key of ['a/web', 'a/new']) w.remove(key);
+  t.strictSame(await tableOf(w), ['x.io/ a/web kept']);
+  w.wait(10);
+  t.strictSame(await tableOf(w), []);
+});
+
 t.test("a removed route keeps its deleted Service's login, and follows one that is added", async (t) => {
   const w = liveWorld({ alb: { listeners: LISTENERS } }, { assumeServices: false });
   w.service('a/web', {}, LOGIN);

@@ -25,11 +25,11 @@ verdicts:
   press/admin:
     allowed: true
     warnings:
-      - 'spec.rules[0].host: HostInOtherGroup: news.example.org is also served by group "edge". Its DNS record decides which load balancer gets the requests. If that is not meant, put both Ingresses in one group.'
+      - 'spec.rules[0].host: HostInOtherGroup: news.example.org is also served by group "edge". Its DNS record decides which load balancer gets the requests. If that is not meant, have one group take both.'
   api/docs:
     allowed: true
     warnings:
-      - 'spec.rules[0].host: HostInOtherGroup: news.example.org is also served by group "edge". Its DNS record decides which load balancer gets the requests. If that is not meant, put both Ingresses in one group.'
+      - 'spec.rules[0].host: HostInOtherGroup: news.example.org is also served by group "edge". Its DNS record decides which load balancer gets the requests. If that is not meant, have one group take both.'
 groups:
   edge:
     definition:

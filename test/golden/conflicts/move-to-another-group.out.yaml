@@ -6,7 +6,7 @@ verdicts:
   b/web:
     allowed: true
     warnings:
-      - 'spec.rules[0].host: HostInOtherGroup: shop.example.com is also served by group "internal". Its DNS record decides which load balancer gets the requests. If that is not meant, put both Ingresses in one group.'
+      - 'spec.rules[0].host: HostInOtherGroup: shop.example.com is also served by group "internal". Its DNS record decides which load balancer gets the requests. If that is not meant, have one group take both.'
     group: edge
   b/web (update 1):
     allowed: false

@@ -9,7 +9,7 @@ verdicts:
   api/by-host:
     allowed: true
     warnings:
-      - 'spec.rules[0].host: HostInOtherGroup: blog.example.com is also served by group "edge". Its DNS record decides which load balancer gets the requests. If that is not meant, put both Ingresses in one group.'
+      - 'spec.rules[0].host: HostInOtherGroup: blog.example.com is also served by group "edge". Its DNS record decides which load balancer gets the requests. If that is not meant, have one group take both.'
 groups:
   edge:
     definition:

@@ -5,7 +5,7 @@ verdicts:
   b/web:
     allowed: true
     warnings:
-      - 'spec.rules[0].host: HostInOtherGroup: shop.example.com is also served by group "edge". Its DNS record decides which load balancer gets the requests. If that is not meant, put both Ingresses in one group.'
+      - 'spec.rules[0].host: HostInOtherGroup: shop.example.com is also served by group "edge". Its DNS record decides which load balancer gets the requests. If that is not meant, have one group take both.'
   b/web (update 1):
     allowed: false
     problems:

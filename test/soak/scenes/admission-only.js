@@ -43,7 +43,7 @@ export async function admissionOnly({ rig, store, tally }) {
         const objects = shuffle(RIVALS).map((rival) => pick(KINDS)(`${rival}/judged`, host, path));
         return Promise.all(objects.map((object) => tally.attempt('judged', apply(rig, object))));
       },
-      leave: ({ pick }) => tally.attempt('deleted', remove(rig, pick(KINDS)(`${pick(RIVALS)}/judged`, '', '/'))),
+      leave: ({ pick }) => tally.attempt('left a scene', remove(rig, pick(KINDS)(`${pick(RIVALS)}/judged`, '', '/'))),
     },
     afterRevision() {
       const ingresses = [...store.ingresses.values()].filter(({ spec }) => spec.ingressClassName === 'nginx');

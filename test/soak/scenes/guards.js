@@ -81,7 +81,7 @@ export async function guards({ rig, tally }) {
   /** The name of the Ingress that has each team's /staff. */
   const staff = new Map(TEAMS.map((team) => [team, 'staff-a']));
 
-  rig.aws.fail(isSabotage, 'ValidationError', { times: Infinity });
+  rig.aws.fail((call) => isSabotage(call) && (tally.add('rule refused'), true), 'ValidationError', { times: Infinity });
   await rig.kubectl(['apply', '-f', inCheckout('manifests/secret-access.yaml')]);
   await applyAll(rig, [
     [...TEAMS, SABOTEUR].map((team, at) => [
@@ -102,11 +102,11 @@ export async function guards({ rig, tally }) {
     fragment(team, name, path, { to: pick(['web', 'api']), allowList: pick(OFFICES) });
   const unguarded = [];
   return {
-    least: { renewed: 2, GuardRequired: 1, 'guard edited': 3 },
+    least: { 'rule refused': 1, renewed: 2, GuardRequired: 1, 'guard edited': 3 },
     moves: {
       editAdmin: (random) =>
         tally.attempt('guard edited', apply(rig, guarded(random, random.pick(TEAMS), 'admin', '/admin'))),
-      removeAdmin: ({ pick }) => tally.attempt('deleted', remove(rig, fragment(pick(TEAMS), 'admin', '/admin'))),
+      removeAdmin: ({ pick }) => tally.attempt('left a scene', remove(rig, fragment(pick(TEAMS), 'admin', '/admin'))),
       async dropGuard({ pick }) {
         const team = pick(TEAMS);
         if (await tally.attempt('guard dropped', apply(rig, fragment(team, 'admin', '/admin')))) unguarded.push(team);

@@ -1,12 +1,16 @@
 // Three hosts that must never drop a request: one passes between Ingresses, one between namespaces, and one between groups.
 import { group, ingress, namespace, service } from '../../rig/objects.js';
-import { apply, applyAll, editGroup, insist, pathOf, remove } from '../calls.js';
+import { applyAll, editGroup, insist, pathOf, remove } from '../calls.js';
 import { albInDns, labelled, misdirected } from '../checks/answers.js';
 import { addressShownBy, albOf } from '../checks/served.js';
+import { LEASE } from '../faults.js';
 
 const GROUPS = ['relay-a', 'relay-b'];
 const [RENAMED, HANDED, MOVED] = ['renamed', 'handed', 'moved'].map((name) => `${name}.relay.test`);
 const OWNERS = ['old-name', 'new-name'];
+
+/** A new leader has listed the Ingresses within the first of these times, and none can arise within the second. */
+const [NEW_LEADER_MS, BRIEF_MS] = [4000, 700];
 
 const fragment = (id, host, groupName = GROUPS[0]) => ingress(id, [`${host}/`], { group: groupName });
 const reservedFor = (owner) => ({ reservations: [{ host: HANDED, namespaces: [owner] }] });
@@ -25,15 +29,15 @@ export async function handOvers({ rig, store, tally }) {
 
   /** As Helm or `kubectl replace --force` does it: the route is in no Ingress for a moment. */
   async function removeAndCreate(name) {
-    const next = fragment(`relay/${name}`, RENAMED);
-    const isRemoved = await tally.attempt('deleted', remove(rig, fragment(`relay/${now.name}`, RENAMED)));
-    if (!isRemoved || !(await tally.attempt('renamed', apply(rig, next)))) {
-      // A controller that starts meanwhile cannot know of the route, and the manual says so.
-      now.mayBeDropped = true;
-      await insist(() => remove(rig, fragment(`relay/${now.name}`, RENAMED)));
-      await applyAll(rig, [next]);
-    }
+    // A controller that begins to lead while the route is in no Ingress cannot know of it, and the manual says so.
+    const lease = await rig.api('GET', LEASE).catch(() => undefined);
+    if (!(Date.now() - Date.parse(lease?.spec.acquireTime) > NEW_LEADER_MS)) return;
+    const timer = setTimeout(() => (now.mayBeDropped = true), BRIEF_MS);
+    await insist(() => remove(rig, fragment(`relay/${now.name}`, RENAMED)));
+    await applyAll(rig, [fragment(`relay/${name}`, RENAMED)]);
+    clearTimeout(timer);
     now.name = name;
+    tally.add('renamed');
   }
 
   const strays = (balancers) => {

@@ -2,7 +2,7 @@
 import { group, ingress, namespace, service } from '../../rig/objects.js';
 import { apply, applyAll, remove } from '../calls.js';
 import { albInDns, labelled, misdirected } from '../checks/answers.js';
-import { albsOf } from '../checks/served.js';
+import { addressShownBy, albsOf } from '../checks/served.js';
 
 const TEAMS = Array.from({ length: 7 }, (_, at) => `pr-${at}`);
 /** These are never deleted, so their hosts must always be served where DNS says. */
@@ -24,15 +24,25 @@ export async function previews({ rig, store, tally }) {
     group('previews', { reservations, alb: { maxBalancers: 8, limits: { rules: 5 } } }),
     LASTING.map((team) => preview(team, false)),
   ]);
+  const addresses = new Map();
   const atItsAddress = (balancers, team, path, backend) =>
     misdirected(albInDns(balancers, store, `${team}/preview`), { host: hostOf(team), path }, [`${team}/${backend}`]);
 
   return {
-    least: { 'preview applied': 6 },
+    least: { 'preview applied': 6, 'host moved': 1 },
     lingering: ['previews'],
     moves: {
       open: ({ pick, chance }) => tally.attempt('preview applied', apply(rig, preview(pick(TEAMS), chance(0.5)))),
-      close: ({ pick }) => tally.attempt('deleted', remove(rig, preview(pick(TEAMS.slice(LASTING.length))))),
+      close: ({ pick }) => tally.attempt('left a scene', remove(rig, preview(pick(TEAMS.slice(LASTING.length))))),
+    },
+
+    afterRevision() {
+      for (const team of LASTING) {
+        const address = addressShownBy(store.ingresses.get(`${team}/preview`));
+        if (addresses.get(team) && addresses.get(team) !== address) tally.add('host moved');
+        addresses.set(team, address);
+      }
+      return [];
     },
 
     afterWrite: (balancers) =>

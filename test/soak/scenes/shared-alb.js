@@ -61,7 +61,10 @@ export async function sharedAlb({ rig, other, store, tally }) {
   let wanted = { weights: { blue: 50, green: 50 }, weight: 100 };
   for (const member of members) await applyAll(member.rig, objectsOf(member.cluster, wanted));
   // The confined install must neither serve this Ingress, nor let it hold a route.
-  await applyAll(other, [ingress(`${UNWATCHED}/hidden`, [`${HIDDEN}/`, `${BUSY}/one`], { group: 'shared' })]);
+  await applyAll(other, [
+    ingress(`${UNWATCHED}/hidden`, [`${HIDDEN}/`, `${BUSY}/one`], { group: 'shared' }),
+    page('shop', 'one'),
+  ]);
 
   const routesIn = (member) => member.store.routesIn('shared').filter((route) => route.namespace !== UNWATCHED);
   const conflictsIn = (member) =>
@@ -99,7 +102,7 @@ export async function sharedAlb({ rig, other, store, tally }) {
         const [member, name] = [pick(members), pick(PAGES)];
         return Promise.all(WATCHED.map((team) => tally.attempt('shared page', apply(member.rig, page(team, name)))));
       },
-      leave: ({ pick }) => tally.attempt('deleted', remove(pick(members).rig, page(pick(WATCHED), pick(PAGES)))),
+      leave: ({ pick }) => tally.attempt('left a scene', remove(pick(members).rig, page(pick(WATCHED), pick(PAGES)))),
       async shift({ chance, between }) {
         const blue = between(1, 9) * 10;
         const next = { weights: { blue, green: 100 - blue }, weight: between(1, 255) };

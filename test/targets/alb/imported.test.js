@@ -266,10 +266,36 @@ t.test("a certificate that clients do not trust never gets another namespace's h
   }
 });
 
+t.test('a private certificate does not replace that of a host which its namespace only shares', async (t) => {
+  const w = group(specOf({}, { sharing: 'Route' }));
+  h.secrets['bank/tls'] = await tlsSecret(['named.test'], { type: 'rsa' });
+  const found = await issueIn(acm, ['found.test']);
+  w.serve('bank/named', 'named.test');
+  w.apply('bank/found', 'found.test/');
+  await w.settle();
+  for (const name of ['named', 'found']) {
+    h.secrets[`evil/${name}`] = await tlsSecret([`${name}.test`], { by: 'private', days: 900 });
+    w.serve(`evil/${name}`, `${name}.test`, name);
+  }
+  await w.settle();
+  t.same([daysLeft(await presented('named.test')), (await presented('found.test')).CertificateArn], [90, found]);
+});
+
+t.test('a Secret that Braid may not read is asked for again, since no watch shows the grant', async (t) => {
+  const w = group();
+  h.secrets['a/tls'] = 'forbidden';
+  w.serve('a/web', 'a.test');
+  await w.settle();
+  t.equal(await w.reconcile(), 20_000);
+});
+
 t.test('a private wildcard is imported for copies of one Secret, or where it is reserved', async (t) => {
   const w = group();
   h.secrets['a/tls'] = h.secrets['b/tls'] = await tlsSecret(['*.y.test'], { by: 'private' });
-  for (const name of ['a', 'b']) w.serve(`${name}/web`, `${name}.y.test`);
+  for (const name of ['a', 'b']) {
+    w.serve(`${name}/web`, `${name}.y.test`);
+    w.apply(`${name}/plain`, `${name}.y.test/${name}/web/longer`);
+  }
   await w.settle();
   t.same([(await inAcm()).length, w.problemsOf('a/web'), w.problemsOf('b/web')], [1, '', '']);
   h.secrets['a/tls'] = await tlsSecret(['*.y.test'], { by: 'private', days: 200 });

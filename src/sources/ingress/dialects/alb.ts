@@ -10,7 +10,7 @@ import { globPath, type Path, prefixPath } from '../../../routing/path.ts';
 import { regexPath } from '../../../routing/regex.ts';
 import { keyOf } from '../../../routing/route.ts';
 import { conditionValues, type ForeignRoute } from '../../foreign-routes.ts';
-import { memoize } from '../backends.ts';
+import { memoizeByName } from '../../../routing/memoize.ts';
 import { defaultBackendRoutes, isTrue, type WrittenPath, writtenPaths } from './paths.ts';
 
 const RANKED_BY = 'group.order, and then by namespace and name';
@@ -93,7 +93,7 @@ export function* albRoutes(ingress: Ingress): Generator<ForeignRoute> {
   const { annotations } = ingress.metadata;
   const order = Number(annotations[`${LBC}group.order`]);
   const rank = { by: RANKED_BY, first: [Number.isFinite(order) ? order : 0, keyOf(ingress.metadata)] };
-  const extrasOf = memoize((key) => {
+  const extrasOf = memoizeByName((key) => {
     const all = parseConditions(annotations[key]);
     const ofHosts = all.flatMap(({ field, hostheaderconfig: each }) => (field === 'host-header' && each) || []);
     const ofPaths = all.flatMap(({ field, pathpatternconfig: each }) => (field === 'path-pattern' && each) || []);

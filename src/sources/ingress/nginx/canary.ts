@@ -11,13 +11,11 @@ import { type Condition, matchKey } from '../../../routing/match.ts';
 import { parseRegex } from '../../../routing/pcre.ts';
 import { escapeRegex, regexText } from '../../../routing/pcre-text.ts';
 import type { Action, Backend } from '../../../routing/route.ts';
+import { MAX_WEIGHT } from '../../../routing/route-options.ts';
 
 export type CanaryRules = Pick<Canary, 'weights' | 'overrides'>;
 
 const LEAST_TOTAL = 100;
-/** The most that an ALB takes as one weight. */
-const MAX_WEIGHT = 999;
-
 const commonDivisor = (a: number, b: number): number => (b === 0 ? a : commonDivisor(b, a % b));
 
 function readWeights(reader: AnnotationReader): Canary['weights'] {

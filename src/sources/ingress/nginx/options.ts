@@ -1,5 +1,6 @@
 // Gives each route of an Ingress what ingress-nginx's annotations ask for all of them: the redirect to HTTPS, the deny-list,
-// the Host header, and the certificate.
+// the Host header, and the certificate. It also closes the routes on a host that has a guard which an ALB lacks, and leaves
+// only cert-manager's solver open.
 import { LBC } from '../../../annotations/keys.ts';
 import { flagOf, readDenyList, valueOf } from '../../../annotations/nginx-dialect.ts';
 import type { AnnotationReader } from '../../../annotations/reader.ts';
@@ -73,7 +74,7 @@ export function readOptions(
   /** Only cert-manager's own solver is open to every client. */
   function asChallenge(route: DraftRoute, { routeOptions: { allowedCidrs } }: BackendScope): DraftRoute {
     if (backendsOf(route).every(({ service }) => isSolverService(service))) return route;
-    return withDenyList(allowedCidrs ? { ...route, allowedCidrs, isGuarded: true } : route);
+    return withHostGuard(withDenyList(allowedCidrs ? { ...route, allowedCidrs, isGuarded: true } : route));
   }
 
   /** nginx sends its own redirects before it looks at the client or the protocol. */

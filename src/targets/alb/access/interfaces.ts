@@ -1,6 +1,7 @@
 // Matches a target to its network interface, and chooses which of the interface's security groups to open.
 import ipaddr from 'ipaddr.js';
 import { type Tags, clusterTag } from '../ownership-tags.ts';
+import { familyOf } from '../../../routing/cidr.ts';
 
 export interface NetworkInterface {
   id: string;
@@ -18,8 +19,7 @@ export const isInstance = (target: string): boolean => target.startsWith('i-');
 export function indexInterfaces(interfaces: NetworkInterface[]): (target: string) => NetworkInterface | undefined {
   const exact = new Map<string, NetworkInterface | undefined>();
   const byLength = new Map<number, Map<string, NetworkInterface>>();
-  const networkOf = (cidr: string) =>
-    ipaddr[cidr.includes(':') ? 'IPv6' : 'IPv4'].networkAddressFromCIDR(cidr).toString();
+  const networkOf = (cidr: string) => familyOf(cidr).networkAddressFromCIDR(cidr).toString();
   for (const each of interfaces) {
     for (const key of [...each.addresses, ...(each.primaryOf ? [each.primaryOf] : [])]) exact.set(key, each);
     for (const prefix of each.prefixes) {

@@ -137,7 +137,10 @@ class Planner {
     return { byPort, needs: this.#needs, denials: this.#denials, used: this.#countUsed({ withListedDefaults: true }) };
   }
 
-  /** Hosts that keep their certificate choose first, then those that change it, then those that have none. Kept routes come last. In the first and the third of those, a named certificate comes before a discovered one. */
+  /**
+   * Hosts that keep their certificate choose first, then those that change it, then those that have none, and last the kept
+   * routes. Among hosts that keep one or have none, a named certificate comes before a discovered one.
+   */
   #roundOf(need: CertificateNeed): number {
     if (need.route.isKept) return 5;
     if (!this.#serving.has(need)) return need.named ? 3 : 4;

@@ -1,15 +1,8 @@
 // Decides which inbound rules the managed security group should have: the one that Braid creates for the load balancer.
-import ipaddr from 'ipaddr.js';
 import type { Group } from '../../../group/group.ts';
 import { albSettingsOf } from '../settings.ts';
 import type { IpPermission } from './live.ts';
-import { familyOf } from '../../../routing/cidr.ts';
-
-/** The range as EC2 stores it: with no host bits, and in the shortest form. */
-function canonicalCidr(cidr: string): string {
-  const family = familyOf(cidr);
-  return `${family.networkAddressFromCIDR(cidr).toString()}/${family.parseCIDR(cidr)[1]}`;
-}
+import { canonicalCidr, cidrContains } from '../../../routing/cidr.ts';
 
 /** The rules that the group asks for. There are none if it brings its own security groups. */
 export function permissionsOf(group: Group): IpPermission[] {
@@ -28,12 +21,6 @@ export const includesAll = (permissions: IpPermission[], subset: IpPermission[])
 
 export const without = <T extends IpPermission>(permissions: T[], excluded: IpPermission[]): T[] =>
   permissions.filter((permission) => !includes(excluded, permission));
-
-function cidrContains(outer: string, inner: string): boolean {
-  const [network, bits] = ipaddr.parseCIDR(outer);
-  const [address, innerBits] = ipaddr.parseCIDR(inner);
-  return network.kind() === address.kind() && bits <= innerBits && address.match(network, bits);
-}
 
 /** Whether one of `others` admits all the addresses of the permission, on whichever port. */
 export const isWithin = ({ cidr }: IpPermission, others: IpPermission[]): boolean =>

@@ -2,6 +2,7 @@
 import { createPrivateKey, type KeyObject, X509Certificate } from 'node:crypto';
 import type { Secret } from '../../../kube/objects.ts';
 import { digest } from '../../../routing/digest.ts';
+import { namesIn } from '../../../core/x509.ts';
 
 export interface Bundle {
   /** Changes with the certificate or its chain. */
@@ -36,18 +37,10 @@ function leadsToRoot([certificate, issuer, ...rest]: X509Certificate[], roots: X
 const keyAlgorithmOf = ({ asymmetricKeyType: type, asymmetricKeyDetails: details }: KeyObject): string =>
   [type?.toUpperCase(), details?.modulusLength ?? details?.namedCurve].filter(Boolean).join('_');
 
-function namesOf({ subjectAltName = '', subject }: X509Certificate): Pick<Bundle, 'names' | 'commonNames'> {
-  const names = Array.from(subjectAltName.toLowerCase().matchAll(/(?<=^dns:|, dns:)[^,]+/g), String);
-  // Node gives no subject for a certificate whose subject is empty, although its types promise one.
-  const commonNames = Array.from(
-    [subject]
-      .join()
-      .toLowerCase()
-      .matchAll(/(?<=^cn=|\+ cn=)\S+/gm),
-    String,
-  );
+function namesOf(certificate: X509Certificate): Pick<Bundle, 'names' | 'commonNames'> {
+  const { alternatives, commonNames } = namesIn(certificate);
   // Clients use a common name only if there are no alternative names.
-  return { names: names.length > 0 ? names : commonNames, commonNames };
+  return { names: alternatives.length > 0 ? alternatives : commonNames, commonNames };
 }
 
 /** Gives undefined in place of OpenSSL's error, which tells a tenant nothing. */

@@ -12,11 +12,12 @@ import { STUCK_MS, UNFINISHED_MS } from '../delays.ts';
 import { albSettingsOf } from '../settings.ts';
 import { deleteCertificate, findImported, importCertificate } from './acm.io.ts';
 import { type Bundle, bundleOf } from './bundle.ts';
-import { type Imported, type ImportPlan, type ImportStep, planImports, type Wanted, wantedBy } from './plan.ts';
+import { type Imported, type ImportPlan, type ImportStep, planImports } from './plan.ts';
 import { type ImportState, NO_IMPORTS, type SecretState } from './state.ts';
 import { secretKeyOf } from './tags.ts';
 import { lazy } from '../aws/sdk.io.ts';
 import { ServedHosts } from './served-hosts.ts';
+import { type Wanted, wantedBy } from './wanted.ts';
 
 /** The name under which the Secrets are watched, beside those of the group's ALBs. */
 const PART = 'certificates';

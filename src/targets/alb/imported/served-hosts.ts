@@ -7,21 +7,23 @@ import { secretKeyOf } from './tags.ts';
 interface ServedHost {
   host: string;
   namespace: string;
-  /** The `namespace/name` of its TLS Secret, if it has one. */
-  secret?: string;
+  /** The `namespace/name` of each TLS Secret that the namespace brings for it. */
+  secrets: string[];
 }
 
 export class ServedHosts {
   /** Each host is filed under its own name and under its wildcard. */
   readonly #byName = new Multimap<ServedHost>();
-  readonly #namespacesByHost = new Multimap<string>();
+  readonly #byHostAndNamespace = new Map<string, ServedHost>();
 
   constructor(routes: Route[]) {
     for (const route of routes.filter(({ solver }) => !solver)) {
       const { namespace } = route;
-      for (const host of hostsOf(route).filter((each) => !this.isServedBy(each, namespace))) {
-        const served = { host, namespace, secret: secretKeyOf(route) };
-        this.#namespacesByHost.add(host, namespace);
+      const secret = secretKeyOf(route);
+      for (const host of hostsOf(route)) {
+        const served = this.#byHostAndNamespace.get(`${host} ${namespace}`) ?? { host, namespace, secrets: [] };
+        if (secret && !served.secrets.includes(secret)) served.secrets.push(secret);
+        this.#byHostAndNamespace.set(`${host} ${namespace}`, served);
         this.#byName.add(host, served);
         this.#byName.add(wildcardFor(host), served);
       }
@@ -29,7 +31,7 @@ export class ServedHosts {
   }
 
   isServedBy(host: string, namespace: string): boolean {
-    return this.#namespacesByHost.has(host, namespace);
+    return this.#byHostAndNamespace.has(`${host} ${namespace}`);
   }
 
   coveredBy(name: string): ServedHost[] {

@@ -12,6 +12,7 @@ import { withGuardsInEverySpelling } from './host-spellings.ts';
 import { blocksOn, conditionsIn, type Layer, layersOf } from './layout.ts';
 import { FORBIDDEN, forward, redirect, respond, type RuleAction, UNAVAILABLE } from './live.ts';
 import { isReservedTag, NO_FRAGMENT } from './tag-record.ts';
+import { DEFAULT_STICKY_SECONDS } from '../../../routing/route-options.ts';
 
 /** What the compiler needs to know that the definition does not say. */
 export interface Lookups {
@@ -23,9 +24,6 @@ export interface Lookups {
 
 /** Returns the name of a backend's target group. */
 type NameOf = (backend: Backend) => string;
-
-/** AWS's default for both `lb_cookie` and `app_cookie` stickiness. */
-const DEFAULT_STICKY_SECONDS = 86_400;
 
 /**
  * Returns the duration of the first sticky backend's stickiness, if the action has such a backend. AWS refuses a rule

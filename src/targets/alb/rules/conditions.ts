@@ -8,7 +8,7 @@ import { type Host, isDeepWildcard, isWildcard } from '../../../routing/host.ts'
 import type { Condition, Match } from '../../../routing/match.ts';
 import { globsOf, isCatchAll, type Path } from '../../../routing/path.ts';
 import { compareText } from '../../../routing/precedence.ts';
-import { memoize } from './memoize.ts';
+import { memoize } from '../../../routing/memoize.ts';
 import { escapeRegex, regexText } from '../../../routing/pcre-text.ts';
 import { parseLocation, withoutOpenEnd } from '../../../routing/regex-location.ts';
 

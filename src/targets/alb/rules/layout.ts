@@ -13,7 +13,7 @@ import { type Condition, type Match, matchesOverlap } from '../../../routing/mat
 import type { ListenerSpec } from '../listeners.ts';
 import { albSettingsOf } from '../settings.ts';
 import { conditionsKey, expandSplit, type RuleCondition, ruleCountOf, type Split, splitOf } from './conditions.ts';
-import { memoize } from './memoize.ts';
+import { memoize } from '../../../routing/memoize.ts';
 import { familyOf } from '../../../routing/cidr.ts';
 
 /** Those rules of one route that have the same action. */

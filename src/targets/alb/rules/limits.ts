@@ -1,7 +1,7 @@
 // Checks a route against AWS's limits on listener rules, so that admission refuses what AWS would. Each check returns
 // its violations as clauses that complete the sentence "<route> cannot go on an ALB: ...".
 import type { Condition, Match } from '../../../routing/match.ts';
-import type { RouteOptions } from '../../../routing/route-options.ts';
+import { MAX_STICKY_SECONDS, MAX_WEIGHT, type RouteOptions } from '../../../routing/route-options.ts';
 import { type Action, type Route, backendsOf } from '../../../routing/route.ts';
 import type { ListenerSpec } from '../listeners.ts';
 import {
@@ -13,15 +13,13 @@ import {
   extraCondition,
 } from './conditions.ts';
 import { areCidrs } from './layout.ts';
-import { memoize } from './memoize.ts';
+import { memoize } from '../../../routing/memoize.ts';
 import { parseLocation } from '../../../routing/regex-location.ts';
 
 export const MAX_TARGET_GROUPS_PER_ALB = 100;
 export const MAX_TARGET_GROUPS_PER_RULE = 5;
-export const MAX_WEIGHT = 999;
 const MAX_VALUE_LENGTH = 128;
 const MAX_BODY_LENGTH = 1024;
-const MAX_STICKY_SECONDS = 604_800;
 const MAX_REWRITE_LENGTH = 1024;
 /** AWS allows 50 tags on a rule. The rest are kept for Braid's own. */
 const MAX_TENANT_TAGS = 40;

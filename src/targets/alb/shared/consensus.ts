@@ -1,10 +1,11 @@
 // Combines the members' specs for one rule of a shared ALB into what the rule should do. The result depends only on
 // tags. So every member writes the same action, and it does no harm if one member's write overwrites another's.
 import { compareText } from '../../../routing/precedence.ts';
-import { MAX_TARGET_GROUPS_PER_RULE, MAX_WEIGHT } from '../rules/limits.ts';
+import { MAX_TARGET_GROUPS_PER_RULE } from '../rules/limits.ts';
 import type { WeightedTargetGroup } from '../rules/live.ts';
 import { ABSTAINS, type MemberSpec } from './member-spec.ts';
 import type { Member } from './members.ts';
+import { MAX_WEIGHT } from '../../../routing/route-options.ts';
 
 export interface Consensus {
   /**

@@ -10,3 +10,13 @@ export function memoize<K extends object, T>(compute: (key: K) => T): (key: K) =
     return entry.value;
   };
 }
+
+/** Does the same for a function of a name, for as long as the returned function lives. */
+export function memoizeByName<T>(compute: (name: string) => T): (name: string) => T {
+  const cache = new Map<string, { value: T }>();
+  return (name) => {
+    const entry = cache.get(name) ?? { value: compute(name) };
+    cache.set(name, entry);
+    return entry.value;
+  };
+}
