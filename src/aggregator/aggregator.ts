@@ -13,6 +13,8 @@ import { Reporter } from './reporter.ts';
 
 /** Long enough to gather the objects that one `kubectl apply` sends in a burst. */
 const DEBOUNCE_MS = 20;
+/** No request waits for the status of an admission-only group, so its tenants' changes are gathered for longer. */
+const SURVEY_DEBOUNCE_MS = 500;
 const MAX_RECONCILE_BACKOFF_MS = 60_000;
 const MAX_ENDPOINTS_BACKOFF_MS = 10_000;
 
@@ -81,7 +83,7 @@ export class Aggregator {
     const { reconciles, pendingSince } = this.#term;
     for (const name of groups) {
       if (!pendingSince.has(name)) pendingSince.set(name, performance.now());
-      reconciles.add(name);
+      reconciles.add(name, this.#needsOnlySurvey(name) ? SURVEY_DEBOUNCE_MS : DEBOUNCE_MS);
     }
   }
 
@@ -96,6 +98,11 @@ export class Aggregator {
       this.#term?.endpointSyncs.add(name);
       if (this.#term?.reconciler.awaitsEndpoints(name, service)) this.changed([name]);
     }
+  }
+
+  #needsOnlySurvey(name: string): boolean {
+    const { group, profile } = this.#options.cluster.groupIndexes().get(name)?.policy ?? {};
+    return profile?.coverage !== undefined && group?.status?.observedGeneration === group?.metadata.generation;
   }
 
   #createTerm(signal: AbortSignal): Term {

@@ -65,8 +65,8 @@ export class WorkQueue {
   }
 
   /** Queues a run for a change. This cuts a backoff short, since the change may be the cure. */
-  add(key: string): void {
-    this.#schedule(key, this.#itemFor(key), this.#options.debounceMs);
+  add(key: string, debounceMs = this.#options.debounceMs): void {
+    this.#schedule(key, this.#itemFor(key), debounceMs);
   }
 
   /** Queues a resync. Resyncs have turns of their own, so no change of another key waits for one. */

@@ -9,7 +9,7 @@ import { ONE_GROUP } from './layouts.js';
 import { onStage } from './stage.js';
 
 const STORED = 1000;
-const ROUNDS = 4;
+const ROUNDS = 3;
 const BLOCK_MS = 2000;
 
 /** Each kind has hosts of its own. */
@@ -44,12 +44,13 @@ export async function admissionOnly({ progress }) {
     progress('Storing the objects');
     await stage.fillTo(3 * STORED);
     progress('Timing creates');
-    const times = { braid: [], deny: [], route: [], warn: [], 'yes-once': [] };
+    const times = { braid: [], deny: [], route: [], warn: [], alone: [], 'yes-once': [] };
+    const suspended = { alone: controllers, 'yes-once': [...replicas, ...controllers] };
     // The first round only lets the compiler see the work.
     for (let round = -1; round < ROUNDS; round++) {
       for (const [kind, all] of Object.entries(times)) {
-        const suspended = kind === 'yes-once' ? [...replicas, ...controllers] : [];
-        const block = await stage.suspending(suspended, () => stream(stage, (at) => named(kind, at), BLOCK_MS));
+        const added = (at) => named(kind === 'alone' ? 'warn' : kind, at);
+        const block = await stage.suspending(suspended[kind] ?? [], () => stream(stage, added, BLOCK_MS));
         if (round >= 0) all.push(...block);
         await stage.settle();
       }
@@ -70,6 +71,7 @@ export async function admissionOnly({ progress }) {
         median(times['yes-once']),
         1.2,
       ),
+      ratioRow('The same with the controller suspended', median(times.alone), median(times['yes-once'])),
     ];
   });
 }

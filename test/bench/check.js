@@ -6,7 +6,7 @@ import { dump } from 'js-yaml';
 import { BRAID, inCheckout } from '../rig/checkout.js';
 import { runOrThrow, temporaryFolder } from '../rig/processes.js';
 import { counted, median, ratioRow, timed } from './figures.js';
-import { fullAlbs } from './layouts.js';
+import { fullAlbs, mixed } from './layouts.js';
 
 const COUNT = 10_000;
 const RUNS = 3;
@@ -14,7 +14,7 @@ const PARSE = "console.log(require('js-yaml').loadAll(fs.readFileSync(process.ar
 
 export async function check() {
   const folder = temporaryFolder();
-  const layout = fullAlbs(COUNT / 100);
+  const layout = fullAlbs(COUNT / 100, mixed);
   const stored = Array.from({ length: COUNT }, (_, at) => layout.stored(at));
   const objects = [...layout.base(), ...stored.flat().filter(({ kind }) => kind === 'Ingress')];
   const [file, ofOthers] = ['all.yaml', 'others.yaml'].map((name) => join(folder.path, name));

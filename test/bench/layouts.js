@@ -39,7 +39,7 @@ export const THIEF = fragment(1, 'app-0', { group: 'merged-0' });
 const OFFICE = '10.0.0.0/8';
 
 /** Of every ten ALB groups, one has the dialect nginx, and one requires an allow-list on every host. */
-function flavourOf(number) {
+export function mixed(number) {
   if (number % 10 === 1)
     return { spec: { dialect: 'nginx' }, annotations: { 'nginx.ingress.kubernetes.io/affinity': 'cookie' } };
   if (number % 10 !== 2) return {};
@@ -50,7 +50,7 @@ function flavourOf(number) {
 }
 
 /** Each stored fragment has a Service of its own, so at 100 fragments an ALB has all the target groups that it can hold. */
-export function fullAlbs(groups) {
+export function fullAlbs(groups, flavourOf = () => ({})) {
   // A namespace has fragments in many groups, and a group has fragments of many namespaces.
   function joining(at) {
     const number = (at + Math.floor(at / groups)) % groups;
@@ -78,11 +78,11 @@ const HTTP_ROUTES = 500;
 
 /** Beside the ALBs, an admission-only group covers some HTTPRoutes. */
 export const MANY_GROUPS = {
-  ...fullAlbs(100),
+  ...fullAlbs(100, mixed),
   usesGateways: true,
   routesInBase: HTTP_ROUTES,
   base: () => [
-    ...fullAlbs(100).base(),
+    ...fullAlbs(100, mixed).base(),
     namespace('edge'),
     gateway('edge/public'),
     ...range(HTTP_ROUTES).map((at) => httpRoute(`${teamOf(at)}/route-${at}`, [`route-${at}.example.com`], ['/'])),
