@@ -5,6 +5,7 @@ import { type Problem, problem, quote } from '../group/problems.ts';
 import { type GatewayRoute, isGatewayRoute } from '../kube/gateway.ts';
 import type { Ingress } from '../kube/ingress.ts';
 import { profileOf } from '../registry.ts';
+import { memoize } from '../routing/memoize.ts';
 import { classOf } from '../sources/ingress/membership.ts';
 import type { MergedGroup } from '../targets/ingress/settings.ts';
 
@@ -31,6 +32,8 @@ function isNearMiss(written: string, known: string): boolean {
   return isOneTypoApart(plain, known);
 }
 
+const classesCoveredBy = memoize((group: Group) => profileOf(group).coverage?.ingressClassNames ?? []);
+
 /** A warning if no group mentions the Ingress's class, and it is a near miss of a group's class or of `braid`. */
 export function misspeltClass(ingress: Ingress | GatewayRoute, groups: readonly Group[]): Problem[] {
   if (isGatewayRoute(ingress)) return [];
@@ -38,9 +41,9 @@ export function misspeltClass(ingress: Ingress | GatewayRoute, groups: readonly 
   const served = [...groups.map(({ spec }) => spec.ingressClassName), 'braid'];
   if (served.includes(written ?? '')) return [];
   const foreign = groups.flatMap(({ spec }: MergedGroup) => [spec.shadowClass, spec.ingress?.className]);
-  const covered = groups.flatMap((group) => profileOf(group).coverage?.ingressClassNames ?? []);
+  const covered = groups.flatMap((group) => classesCoveredBy(group));
   if (!written || [...covered, ...foreign].includes(written)) return [];
-  const meant = [...served, ...covered].find((known) => isNearMiss(written, known));
+  const meant = [...new Set([...served, ...covered])].find((known) => isNearMiss(written, known));
   if (!meant) return [];
   const field = ingress.metadata.annotations[CLASS_ANNOTATION]
     ? annotationField(CLASS_ANNOTATION)
