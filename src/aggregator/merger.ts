@@ -10,8 +10,7 @@ import {
   remainingRemovals,
   servedPartOf,
   storedNow,
-  type Version,
-  versionOf,
+  versionsOf,
 } from '../core/departures.ts';
 import { hasEndpoints } from '../core/endpoints.ts';
 import { showsAddressOf } from '../core/fragment.ts';
@@ -107,13 +106,13 @@ export class Merger {
       now: this.now(),
     });
 
-    const versions = new Map<string, Version>();
     const changed = new Set<string>();
     const moved = kept.flatMap(({ movedTo, fragment }) => (movedTo ? fragment : []));
-    for (const fragment of [...cluster.fragmentsOf(name), ...moved]) {
-      const version = versionOf(cluster, fragment);
+    const fragments = [...cluster.fragmentsOf(name), ...moved];
+    const versions = versionsOf(cluster, fragments);
+    for (const fragment of fragments) {
+      const version = versions.get(fragment.key);
       if (!version) continue;
-      versions.set(fragment.key, version);
       if (
         showsAddressOf(group, fragment) &&
         !fragment.isShadowed &&

@@ -14,7 +14,7 @@ export interface AnnotatedService {
   annotations: Record<string, string>;
 }
 
-type Values = ReadonlyMap<string, string>;
+type Values = Map<string, string>;
 
 const NO_VALUES: Values = new Map();
 
@@ -39,7 +39,6 @@ interface Shared {
 export class AnnotationReader {
   /** Whether this reader has reported a problem. The caller then decides what must not be served. */
   failed = false;
-  readonly #annotations: Record<string, string>;
   /** The values of the Ingress and of the Service, by their names without the prefix. Most objects have none. */
   readonly #onIngress: Values;
   readonly #onService: Values;
@@ -48,16 +47,14 @@ export class AnnotationReader {
   readonly #shared: Required<Shared>;
 
   constructor(
-    annotations: Record<string, string>,
+    annotations: Record<string, string> | Values,
     findings: Findings,
     service?: AnnotatedService,
     { prefix = LBC, origins = {}, parsed = new Map() }: Shared = {},
-    onIngress = valuesUnder(prefix, annotations),
   ) {
-    this.#onIngress = onIngress;
+    this.#onIngress = annotations instanceof Map ? annotations : valuesUnder(prefix, annotations);
     this.#onService = valuesUnder(prefix, service?.annotations);
     this.#shared = { prefix, origins, parsed };
-    this.#annotations = annotations;
     this.#findings = findings;
     this.#service = service;
   }
@@ -66,15 +63,13 @@ export class AnnotationReader {
    * Returns a reader of the same Ingress, and of `service` if given. Its problems do not set this reader's `failed`.
    */
   fork(service?: AnnotatedService): AnnotationReader {
-    return new AnnotationReader(this.#annotations, this.#findings, service, this.#shared, this.#onIngress);
+    return new AnnotationReader(this.#onIngress, this.#findings, service, this.#shared);
   }
 
   /** Returns a reader that sees only these annotations of the Ingress. */
   only(names: string[]): AnnotationReader {
-    const entries = Object.entries(this.#annotations).filter(([key]) =>
-      names.some((name) => key === this.#shared.prefix + name),
-    );
-    return new AnnotationReader(Object.fromEntries(entries), this.#findings, this.#service, this.#shared);
+    const values = new Map([...this.#onIngress].filter(([name]) => names.includes(name)));
+    return new AnnotationReader(values, this.#findings, this.#service, this.#shared);
   }
 
   /** Returns the annotation's value as written. */

@@ -64,20 +64,20 @@ const graceEnd = ({ spec }: Group, { since }: Removal): number =>
 const drainEnd = ({ spec }: Group, { servedSince }: Move): number | undefined =>
   servedSince === undefined ? undefined : servedSince + (spec.drainSeconds ?? DEFAULT_DRAIN_SECONDS) * 1000;
 
-export function versionOf(cluster: Cluster, { key, services }: Fragment): Version | undefined {
-  const object = cluster.object(key);
-  return object && { object, services: services.flatMap((service) => cluster.service(service) ?? []) };
+/** The present version of each of these fragments that is stored, by its key. */
+export function versionsOf(cluster: Cluster, fragments: Fragment[]): Map<string, Version> {
+  const versions = new Map<string, Version>();
+  for (const { key, services } of fragments) {
+    const object = cluster.object(key);
+    if (object) versions.set(key, { object, services: services.flatMap((service) => cluster.service(service) ?? []) });
+  }
+  return versions;
 }
 
 /** The fragments of a group as they are now, for a leader that has yet to merge it. */
 export function storedNow(cluster: Cluster, group: string): LastServed {
   const fragments = cluster.fragmentsOf(group);
-  const versions = new Map<string, Version>();
-  for (const fragment of fragments) {
-    const version = versionOf(cluster, fragment);
-    if (version) versions.set(fragment.key, version);
-  }
-  return { routes: fragments.flatMap(({ routes }) => routes), versions };
+  return { routes: fragments.flatMap(({ routes }) => routes), versions: versionsOf(cluster, fragments) };
 }
 
 /** The part of `storedNow` that the target turns out to serve for the routes' own namespaces. */

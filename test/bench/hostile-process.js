@@ -1,8 +1,14 @@
 // Argument: how many fuzzed inputs of each kind to try. Prints the ms of the longest verdict on those, and on crafted ones.
 import fc from 'fast-check';
-import { coveredKinds } from '../../src/registry.ts';
 import { world } from '../admission-only/world.js';
-import { GATEWAY, gatewayObject, ingressOf, regexIngress } from '../fuzz/parser-inputs.js';
+import {
+  coveredIngressOf,
+  GATEWAY,
+  gatewayObject,
+  ingressOf,
+  isReadable,
+  regexIngress,
+} from '../fuzz/parser-inputs.js';
 import { nginxWorld } from '../nginx/world.js';
 import { httpRoute } from '../rig/gateway-api.js';
 
@@ -18,20 +24,13 @@ function msOf(work) {
 /** Times the Ingress in a served group and in an admission-only one, where another namespace has `held`. */
 function ingressMs(written, held = { paths: ['/api'], keys: {} }) {
   const [served, covered] = [nginxWorld(), world({ dialect: 'nginx' })];
-  function ofOtherClass(key, each) {
-    const { metadata, spec } = ingressOf(key, each);
-    return { kind: 'Ingress', metadata, spec: { ...spec, ingressClassName: 'other' } };
-  }
   served.applyObject(ingressOf('holder/web', held));
-  covered.store(ofOtherClass('holder/web', held));
+  covered.store(coveredIngressOf('holder/web', held));
   return Math.max(
     msOf(() => served.applyObject(ingressOf('tenant/web', written))),
-    msOf(() => covered.review(ofOtherClass('tenant/web', written))),
+    msOf(() => covered.review(coveredIngressOf('tenant/web', written))),
   );
 }
-
-const isReadable = (object) =>
-  coveredKinds.find(({ resource }) => resource.kind === object.kind).schema.safeParse(object).success;
 
 function gatewayMs(object, held = httpRoute('holder/web', ['a.test'], ['/api'])) {
   const w = world();

@@ -1,6 +1,7 @@
 // Inputs for the parsers of ingress-nginx's paths and rewrites, and of the Gateway API's objects. The fuzzers check what
 // comes of them, and the benchmark how long a review of one can take.
 import fc from 'fast-check';
+import { coveredKinds } from '../../src/registry.ts';
 import { gateway, grpcRoute, httpRoute, listenerSet } from '../rig/gateway-api.js';
 import { damaged, textDamage, treeDamage } from './damage.js';
 
@@ -46,6 +47,16 @@ export function ingressOf(key, { paths, keys }, host = 'a.test') {
     spec: { ingressClassName: 'braid', rules: [{ host, http }] },
   };
 }
+
+/** The same Ingress with the class that admission-only tests cover. */
+export function coveredIngressOf(key, written) {
+  const { metadata, spec } = ingressOf(key, written);
+  return { kind: 'Ingress', metadata, spec: { ...spec, ingressClassName: 'other' } };
+}
+
+/** Whether Braid can parse the object of the Gateway API at all. */
+export const isReadable = (object) =>
+  coveredKinds.find(({ resource }) => resource.kind === object.kind).schema.safeParse(object).success;
 
 const selector = { matchLabels: { team: 'a' }, matchExpressions: [{ key: 'tier', operator: 'In', values: ['x'] }] };
 export const GATEWAY = gateway(

@@ -2,12 +2,11 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import t from 'tap';
 import { CODES, printable } from '../../src/group/problems.ts';
-import { coveredKinds } from '../../src/registry.ts';
 import { other, world } from '../admission-only/world.js';
 import { nginxWorld } from '../nginx/world.js';
 import { httpRoute } from '../rig/gateway-api.js';
 import { fuzz } from './check.js';
-import { GATEWAY, gatewayObject, ingressOf, regexIngress } from './parser-inputs.js';
+import { coveredIngressOf, GATEWAY, gatewayObject, ingressOf, isReadable, regexIngress } from './parser-inputs.js';
 
 function assertPrintable({ problems, warnings }) {
   for (const { code, field, message } of [...problems, ...warnings]) {
@@ -49,8 +48,7 @@ t.test('an admission-only group judges any regular expression, in each dialect',
     fc.property(regexIngress, fc.constantFrom('nginx', 'traefik', 'alb', 'generic'), (written, dialect) => {
       const w = world({ dialect });
       w.store(other('holder/web', ['a.test/api']));
-      const { metadata, spec } = ingressOf('tenant/web', written);
-      const object = { kind: 'Ingress', metadata, spec: { ...spec, ingressClassName: 'other' } };
+      const object = coveredIngressOf('tenant/web', written);
       assertPrintable(w.review(object));
       w.store(object);
       w.survey();
@@ -63,8 +61,7 @@ t.test("whatever a Gateway API object says, it is unreadable or judged, and anot
     t,
     500,
     fc.property(gatewayObject, (object) => {
-      const { schema } = coveredKinds.find(({ resource }) => resource.kind === object.kind);
-      if (!schema.safeParse(object).success) return;
+      if (!isReadable(object)) return;
       const w = world();
       w.store(GATEWAY, httpRoute('holder/web', ['held.test'], ['/']));
       assertPrintable(w.review(object));
