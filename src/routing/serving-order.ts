@@ -4,10 +4,14 @@
 // guard may rely on that. So a route moves behind those of its own namespace that nginx would try before it. It never
 // moves behind a route of another namespace with which it shares requests, so precedence alone decides between namespaces.
 import { hasGuardsOf } from './guards.ts';
+import type { Meter } from './meter.ts';
 import { PathIndex } from './path-index.ts';
 import { pathsOverlap } from './path.ts';
 import { compareRoutes, compareText } from './precedence.ts';
 import type { Route } from './route.ts';
+
+const COST_OF_SORTING_A_ROUTE = 500;
+const COST_OF_A_NEIGHBOUR = 5;
 
 type WithText = Pick<Route, 'regexText'>;
 
@@ -26,13 +30,22 @@ interface Placed {
   turn: number;
 }
 
-/** Gives what is to be served in place of a route that would take requests from a guarded one, which nginx tries first. */
-export type CloseRoute = (route: Route, guarded: Route) => Route;
+/** A route that would take requests from a guarded one of its namespace, which nginx tries first. It must not forward them. */
+export interface OutOfTurn {
+  route: Route;
+  guarded: Route;
+}
 
-export function inServingOrder(routes: Route[], close: CloseRoute = (route) => route): Route[] {
+export const inServingOrder = (routes: Route[]): Route[] => servingOrder(routes).routes;
+
+/** Once the meter is spent, the result is incomplete. */
+export function servingOrder(routes: Route[], meter?: Meter): { routes: Route[]; outOfTurn: OutOfTurn[] } {
+  const outOfTurn: OutOfTurn[] = [];
+  meter?.spend(routes.length * COST_OF_SORTING_A_ROUTE);
+  if (meter?.spent) return { routes, outOfTurn };
   const sorted = routes.toSorted(compareRoutes);
   const hosts = new Set(sorted.flatMap(({ regexText, match }) => (regexText === undefined ? [] : match.host)));
-  if (hosts.size === 0) return sorted;
+  if (hosts.size === 0) return { routes: sorted, outOfTurn };
   const all = sorted.map((route, index): Placed => ({
     route,
     namespace: route.namespace,
@@ -47,11 +60,14 @@ export function inServingOrder(routes: Route[], close: CloseRoute = (route) => r
     .toSorted((a, b) => compareRegexTexts(a.route, b.route));
 
   for (const [at, each] of inTurn.entries()) {
+    if (meter?.spent) break;
     const { route, namespace, index } = each;
     const { host, path } = route.match;
     const onHost = byHost.get(host);
-    const sharing = [...(onHost?.around(path) ?? []), ...(onHost?.inside(path) ?? [])].filter(
-      (other) => other.place > index && pathsOverlap(other.route.match.path, path),
+    const near = [...(onHost?.around(path) ?? []), ...(onHost?.inside(path) ?? [])];
+    meter?.spend(near.length * COST_OF_A_NEIGHBOUR);
+    const sharing = near.filter(
+      (other) => other.place > index && !meter?.spent && pathsOverlap(other.route.match.path, path, meter),
     );
     const ahead = sharing.filter((other) => other.namespace === namespace && other.turn > 0);
     // The route may go no further back than just before the first route of another namespace that it outranks.
@@ -71,7 +87,8 @@ export function inServingOrder(routes: Route[], close: CloseRoute = (route) => r
         (other.route.isGuarded ?? other.route.isClosure) &&
         !hasGuardsOf(other.route, route),
     );
-    if (bypassed && route.action.kind === 'forward') each.route = close(route, bypassed.route);
+    if (bypassed && route.action.kind === 'forward') outOfTurn.push({ route, guarded: bypassed.route });
   }
-  return all.toSorted((a, b) => a.place - b.place || a.turn - b.turn).map(({ route }) => route);
+  const placed = all.toSorted((a, b) => a.place - b.place || a.turn - b.turn);
+  return { routes: placed.map(({ route }) => route), outOfTurn };
 }

@@ -155,6 +155,29 @@ t.test("a namespace's own regular expression never puts its route behind another
   t.same(new Set(w.serve().told['bank/web']), new Set(['ClosedForGuard']));
 });
 
+for (const sharing of ['Route', 'Subtree']) {
+  t.test(`a new route cannot make another namespace's answer 503, with sharing ${sharing}`, async (t) => {
+    const w = nginxWorld({ sharing });
+    const shared = { 'ingressbraid.io/share-with': '*' };
+    w.apply('bank/web', 'a.test/app/bank', shared);
+    w.apply('bank/assets', 'a.test/.*\\.(js|css|png)$', { 'use-regex': 'true', ...GUARD, ...shared });
+    const answers = () => [w.ask('a.test/app/bank/x'), w.ask('a.test/app/bank/x.js')];
+    const before = ['bank/web a.test /app/bank/x', '403'];
+    t.same(answers(), before);
+
+    const wider = ['shop/web', 'a.test/app', shared];
+    t.match(w.apply(...wider), {
+      allowed: false,
+      problems: [{ code: 'PathOverlap', message: /would come between .* of Ingress bank\/web and the guarded/ }],
+      holders: ['bank/web'],
+    });
+    w.store(...wider);
+    t.same(answers(), before, 'nor can one that was stored without a review');
+    t.same(w.serve().told, { 'shop/web': ['PathOverlap'] });
+    t.ok(w.apply('shop/web', 'a.test/shop', shared).allowed, 'a path beside it is admitted');
+  });
+}
+
 t.test(
   "a guard on a whole host closes its namespace's routes there, and keeps their class from changing",
   async (t) => {

@@ -1,8 +1,9 @@
 // The last step of a merge, for one load balancer: adds the closures and the kept routes to the routes that were selected.
 import type { CapacityUse } from '../../group/status.ts';
-import { inServingOrder } from '../../routing/serving-order.ts';
-import type { Route } from '../../routing/route.ts';
+import { servingOrder } from '../../routing/serving-order.ts';
+import { type Route, UNAVAILABLE } from '../../routing/route.ts';
 import type { Fragment } from '../fragment.ts';
+import { closedOutOfTurn } from '../out-of-turn.ts';
 import type { Policy } from '../policy.ts';
 import { Usage } from '../usage.ts';
 import type { Candidate } from './candidates.ts';
@@ -11,7 +12,6 @@ import { keepRoutes, type KeptFragment, type KeptRoutes } from './kept-routes.ts
 import type { OwnersOf } from './route-owners.ts';
 import { byRank } from './survey.ts';
 import { endsOfHosts } from './implied-routes.ts';
-import { closeOutOfTurn } from './out-of-turn.ts';
 
 export interface Selected {
   fragments: Fragment[];
@@ -39,6 +39,23 @@ export interface Completion {
   isProvisional: boolean;
 }
 
+/** Puts the routes in order, makes those that would then bypass a guard answer 503, and tells their owners. */
+function orderAndClose(routes: Route[], candidates: Candidate[]): Route[] {
+  const { routes: ordered, outOfTurn } = servingOrder(routes);
+  if (outOfTurn.length === 0) return ordered;
+  const byChosen = new Map(candidates.map((candidate) => [candidate.chosen, candidate]));
+  const closed = new Map<Route, Route>();
+  for (const each of outOfTurn) {
+    const unavailable = { ...each.route, action: UNAVAILABLE };
+    closed.set(each.route, unavailable);
+    const candidate = byChosen.get(each.route);
+    if (!candidate) continue;
+    candidate.chosen = unavailable;
+    candidate.problems.push(closedOutOfTurn(each));
+  }
+  return ordered.map((route) => closed.get(route) ?? route);
+}
+
 export function complete(policy: Policy, selected: Selected): Completion {
   const { candidates, usage, ownersOf, probes } = selected;
   const closures = closeGuardedPaths(policy, selected, usage, ownersOf);
@@ -55,9 +72,7 @@ export function complete(policy: Policy, selected: Selected): Completion {
   const ends = endsOfHosts(policy, routes, candidates, used);
   for (const { resourceRequests, namespace } of ends) closures.usage.take(resourceRequests, namespace);
   return {
-    routes: policy.profile.coverage
-      ? routes.toSorted(byRank)
-      : inServingOrder([...routes, ...ends], closeOutOfTurn(candidates)),
+    routes: policy.profile.coverage ? routes.toSorted(byRank) : orderAndClose([...routes, ...ends], candidates),
     kept,
     unreservedClosures: [...closures.unreserved, ...ends],
     closing: closures.usage,

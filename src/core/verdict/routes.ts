@@ -10,6 +10,7 @@ import { ConflictFinder } from '../conflicts.ts';
 import { derivedRoutesIn, liesWithin } from '../derived-routes.ts';
 import type { GroupIndex } from '../group-index.ts';
 import { conflictProblem, duplicate, hostInOtherGroup, tooCostly } from '../messages.ts';
+import { comesBetween, putOutOfTurnBy } from '../out-of-turn.ts';
 import { onlyWarns, violationsOf } from '../policy.ts';
 import { type Conflict, canLoseTo } from '../sharing.ts';
 import type { Write } from './quota.ts';
@@ -106,6 +107,8 @@ export function reviewRoutes(
     const isHarmed = (holder: RouteClaim): boolean => !isHarmlessTo?.(holder);
     const withHeld = (isNew ? amongHeld : forWarnings).conflict(route, isHarmed);
     const conflict = withHeld ?? (isNew ? amongInFlight.conflict(route, isHarmed) : undefined);
+    const mayComeBetween = isNew && !conflict && policy.profile.dialect === 'nginx';
+    const outOfTurn = mayComeBetween ? putOutOfTurnBy(route, heldRoutes, meter) : undefined;
     if (meter.spent && !wasSpent) findings.push({ problem: tooCostly(policy.group, route), isNew: true });
     if (conflict) {
       const furtherHolders = othersInside(forWarnings, route, conflict);
@@ -115,6 +118,8 @@ export function reviewRoutes(
       const isUnserved = isNew && !route.rank && onlyWarns(policy, found.code) && isSameRoute(conflict.holder, route);
       const holder = isNew ? withHeld?.holder : undefined;
       findings.push({ problem: isUnserved ? withNotServedNote(found) : found, isNew, holder, furtherHolders });
+    } else if (outOfTurn) {
+      findings.push({ problem: comesBetween(route, outOfTurn), isNew, holder: outOfTurn.route });
     } else if (isNew && violations.length === 0) {
       warnings.push(...warningsOn(route, groupIndex, groups, forWarnings));
     }
