@@ -1,5 +1,5 @@
 // Generates the IngressGroup CustomResourceDefinition from the zod schemas of a group's spec and status.
-import { z } from 'zod';
+import * as z from 'zod';
 import { groupStatus } from './group/status.ts';
 import { API_GROUP, API_VERSION } from './group/keys.ts';
 import { groupSpec } from './registry.ts';

@@ -1,5 +1,5 @@
 // Lists the sources and the kinds of target. Admission, the aggregator and `braid serve` reach them only through this file.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { CoveredKind, Source } from './core/source.ts';
 import { groupMetadata } from './group/group.ts';
 import { groupStatus } from './group/status.ts';

@@ -26,13 +26,13 @@ function listed(lines: Set<string>, except: Set<string>): string[] {
 }
 
 /** Returns undefined for an update of only what Braid does not read, such as another tool's annotation. */
-export function ingressChange({ object, stored }: Change, { routes }: Verdict) {
+export function ingressChange({ object, stored }: Change, { fragments }: Verdict) {
   const isUnchanged = object.metadata.apiKind
-    ? isDeepStrictEqual(routes?.before, routes?.after)
+    ? isDeepStrictEqual(fragments?.before?.routes, fragments?.after.routes)
     : stored && source.fingerprint(stored) === source.fingerprint(object);
   if (isUnchanged) return undefined;
-  const before = linesOf(routes?.before);
-  const after = linesOf(routes?.after);
+  const before = linesOf(fragments?.before?.routes);
+  const after = linesOf(fragments?.after.routes);
   return { added: listed(after, before), removed: listed(before, after) };
 }
 

@@ -1,7 +1,7 @@
 // Notices when the API server no longer calls Braid's webhooks. Nothing fails then: reviews just stop coming.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Client } from '../kube/client.ts';
 import { messageOf } from '../kube/errors.ts';
 import { type Install, installName } from '../kube/install.ts';

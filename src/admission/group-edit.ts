@@ -1,18 +1,17 @@
 // Counts the served routes that an edit of an IngressGroup affects. That takes two merges of the whole group, which for a
 // large group would stall every other review for seconds, so a worker thread does it.
 import { once } from 'node:events';
-import { isDeepStrictEqual } from 'node:util';
 import { Worker } from 'node:worker_threads';
 import PQueue from 'p-queue';
 import type { Logger } from 'pino';
 import type { Cluster } from '../core/cluster.ts';
-import { keysWithAncestors, routingOf, UNCOUNTED } from '../core/merge/group-edit.ts';
+import { type ExcerptEntry, excerptOf } from '../core/excerpt.ts';
+import { canAffectRoutes, UNCOUNTED } from '../core/merge/group-edit.ts';
 import type { Group } from '../group/group.ts';
 import type { Problem } from '../group/problems.ts';
 import { messageOf } from '../kube/errors.ts';
 import { timeSlicer } from '../kube/time-slice.ts';
 import type { WorkerMessage } from './group-edit-worker.ts';
-import { nameInKey } from '../routing/route.ts';
 
 /**
  * The path holds both from src/admission and from the bundle. The worker always runs from the bundle, because on Node 20
@@ -20,33 +19,15 @@ import { nameInKey } from '../routing/route.ts';
  */
 const WORKER_URL = new URL('../../dist/cli/group-edit-worker.js', import.meta.url);
 
-function canAffectRoutes(cluster: Cluster, edited: Group): boolean {
-  const { name } = edited.metadata;
-  const stored = cluster.group(name);
-  if (!stored?.status || isDeepStrictEqual(routingOf(stored.spec), routingOf(edited.spec))) return false;
-  return cluster.fragmentsOf(name).length > 0;
+/** Each message has a cost of its own, but reviews wait while one is copied. */
+const ENTRIES_PER_MESSAGE = 20;
+
+function* messagesFor(entries: ExcerptEntry[], edited: Group): Generator<WorkerMessage> {
+  for (let at = 0; at < entries.length; at += ENTRIES_PER_MESSAGE) yield entries.slice(at, at + ENTRIES_PER_MESSAGE);
+  yield edited;
 }
 
-/** Lists what the worker needs of the cluster. Cached objects are never changed in place, so the list is a snapshot. */
-function messagesFor(cluster: Cluster, edited: Group): WorkerMessage[] {
-  // Other groups' fragments matter only if one of them keeps a route of this group from being served.
-  const hasHostConflict = cluster
-    .group(edited.metadata.name)
-    ?.status?.leftOut?.some(({ code }) => code === 'HostTaken');
-  const groups = hasHostConflict ? cluster.groups() : [edited];
-  const fragments = groups.flatMap(({ metadata }) => cluster.fragmentsOf(metadata.name));
-  const keys = keysWithAncestors(cluster, fragments);
-  const namespaces = new Set(keys.map((key) => nameInKey(key).namespace));
-  const services = new Set(fragments.flatMap((fragment) => fragment.services));
-  return [
-    ...Array.from(namespaces, (key): WorkerMessage => ({ kind: 'namespace', key, value: cluster.namespace(key) })),
-    ...Array.from(services, (key): WorkerMessage => ({ kind: 'service', key, value: cluster.service(key) })),
-    ...keys.map((key): WorkerMessage => ({ kind: 'object', key, value: cluster.findObject(key) })),
-    { kind: 'edit', group: edited },
-  ];
-}
-
-async function sendAll(worker: Worker, messages: WorkerMessage[], signal: AbortSignal): Promise<void> {
+async function sendAll(worker: Worker, messages: Iterable<WorkerMessage>, signal: AbortSignal): Promise<void> {
   const yieldIfDue = timeSlicer();
   for (const message of messages) {
     signal.throwIfAborted();
@@ -59,8 +40,9 @@ async function sendAll(worker: Worker, messages: WorkerMessage[], signal: AbortS
 /** Settles only once the worker has ended. */
 async function countInWorker(cluster: Cluster, edited: Group, signal: AbortSignal): Promise<Problem[]> {
   signal.throwIfAborted();
-  const messages = messagesFor(cluster, edited);
-  const worker = new Worker(WORKER_URL, { workerData: cluster.groups() });
+  const { groups, entries } = excerptOf(cluster, edited.metadata.name);
+  const messages = messagesFor(entries, edited);
+  const worker = new Worker(WORKER_URL, { workerData: groups });
   try {
     const [[warnings]] = await Promise.all([once(worker, 'message', { signal }), sendAll(worker, messages, signal)]);
     return warnings;

@@ -1,6 +1,7 @@
 // Parses an AdmissionReview's request, and builds its response. These functions are pure.
 import jsonPatch from 'fast-json-patch';
-import { z } from 'zod';
+import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import type { Group } from '../group/group.ts';
 import { dedupeProblems, formatProblem, printable, problem, type Problem } from '../group/problems.ts';
 import { GROUP_LABEL, API_GROUP } from '../group/keys.ts';
@@ -62,7 +63,7 @@ export function changeOf(
 ): Change | Problem[] {
   const { data: parsed, error } = schema.safeParse(object, FAIL_FAST);
   if (error)
-    return dedupeProblems(error.issues.map(({ path, message }) => problem('Invalid', z.core.toDotPath(path), message)));
+    return dedupeProblems(error.issues.map(({ path, message }) => problem('Invalid', toDotPath(path), message)));
   const stored = schema.safeParse(oldObject, FAIL_FAST).data;
   for (const each of [parsed, stored]) if (each) each.metadata.namespace ||= namespace;
   return { object: parsed, stored, dryRun };

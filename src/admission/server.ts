@@ -1,6 +1,6 @@
 // The HTTPS server that the API server sends its AdmissionReviews to.
 import Fastify, { type FastifyError } from 'fastify';
-import { z } from 'zod';
+import * as z from 'zod';
 import { connectionCutter } from './drain.ts';
 import { probes, sendText } from './health.ts';
 import { reviewResponse, reviewSchema } from './review.ts';

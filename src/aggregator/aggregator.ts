@@ -108,7 +108,12 @@ export class Aggregator {
   #createTerm(signal: AbortSignal): Term {
     const { cluster, client, log, metrics } = this.#options;
     const target = this.#options.createTarget(signal);
-    const reporter = new Reporter(client, log, metrics?.drifted);
+    const reporter = new Reporter({
+      client,
+      log,
+      countDrift: metrics?.drifted,
+      wake: (name) => term.reconciles.add(name),
+    });
     const term: Term = {
       reconciler: new Reconciler({
         ...this.#options,

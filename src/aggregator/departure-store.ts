@@ -3,7 +3,7 @@
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 import type { Logger } from 'pino';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Departures } from '../core/departures.ts';
 import type { Group } from '../group/group.ts';
 import type { Client } from '../kube/client.ts';

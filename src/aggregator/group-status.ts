@@ -137,10 +137,25 @@ export function hasRoomChanged({ status: before }: Group, after: GroupStatus): b
   return !isDeepStrictEqual(roomIn(before), roomIn(after));
 }
 
+/** A status without the figures that only people and metrics read. Whether a group has any route matters to a new leader. */
+const withoutCounts = ({ fragments, routes, capacity, ...rest }: GroupStatus): GroupStatus => ({
+  ...rest,
+  fragments: Math.sign(fragments ?? 0),
+  routes: Math.sign(routes ?? 0),
+  namespaces: undefined,
+  capacity: capacity?.map((use) => ({ ...use, used: 0 })),
+});
+
+/** Whether the two statuses are the same but for their counts. */
+export const differOnlyInCounts = (stored: GroupStatus = {}, desired: GroupStatus): boolean =>
+  isDeepStrictEqual(asStored(withoutCounts(stored)), asStored(withoutCounts(desired)));
+
+/** Drops the undefined fields, which a stored status cannot have. */
+const asStored = (status: GroupStatus): object => JSON.parse(JSON.stringify(status));
+
 /** The merge patch from the group's status to this one. Undefined if they are the same. */
 export function statusPatch({ metadata, status = {} }: Group, desired: GroupStatus): object | undefined {
-  // The round trip drops undefined fields, which the stored status cannot have.
-  const stored: object = JSON.parse(JSON.stringify(desired));
+  const stored = asStored(desired);
   if (isDeepStrictEqual(stored, status)) return undefined;
   return { metadata: { resourceVersion: metadata.resourceVersion }, status: replacing(status, stored) };
 }

@@ -1,5 +1,6 @@
 // The aggregator's own writes to Kubernetes: statuses, finalizers and Events.
 import type { Logger } from 'pino';
+import * as z from 'zod';
 import type { Fragment } from '../core/fragment.ts';
 import type { FragmentStatus, SourceObject } from '../core/source.ts';
 import { type Group, readyOf } from '../group/group.ts';
@@ -10,26 +11,43 @@ import { hasStatus, messageOf } from '../kube/errors.ts';
 import { cacheKeyOf, EVENTS, GROUPS, isAtLeast, type Resource } from '../kube/resources.ts';
 import { coveredKinds, groupSchema, source } from '../registry.ts';
 import { digest } from '../routing/digest.ts';
+import { CountPacer } from './count-pacer.ts';
 import type { StatusUpdate } from './fragment-status.ts';
-import { RECONCILE_FAILED, statusPatch } from './group-status.ts';
+import { differOnlyInCounts, RECONCILE_FAILED, statusPatch } from './group-status.ts';
 
 const WRITES_AT_ONCE = 8;
 const MAX_DRIFT_LOGGED = 50;
 const MAX_EVENT_MESSAGE_LENGTH = 1000;
 
-type CountDrift = (group: string, changes: number) => void;
+const versionSchema = z.object({ metadata: z.object({ resourceVersion: z.string() }) });
+
+interface Options {
+  client: Pick<Client, 'patch' | 'create'>;
+  log: Logger;
+  countDrift?: (group: string, changes: number) => void;
+  /** Queues a reconcile of the group. */
+  wake: (group: string) => void;
+}
 
 /** A write that is based on a stale copy throws a 409, after which the caller must reconcile again. */
 export class Reporter {
-  readonly #client: Client;
+  readonly #client: Options['client'];
   readonly #log: Logger;
-  readonly #countDrift: CountDrift | undefined;
+  readonly #countDrift: Options['countDrift'];
+  readonly #countPacer: CountPacer;
   /** Each group as our last write to it left it, until the cache has caught up. */
   readonly #written = new Map<string, Group>();
   /** The message of each object's last `Waiting` Event. An entry goes when the cache drops that version of the object. */
   readonly #waitingMessages = new WeakMap<SourceObject, string>();
 
-  constructor(client: Client, log: Logger, countDrift?: CountDrift) {
+  /**
+   * The cached objects that we have written since. Another write based on one could only fail, and the arrival of the newer
+   * version will start another reconcile. Without this, a cache that lags would be given ever more to catch up with.
+   */
+  readonly #outdated = new WeakSet<SourceObject>();
+
+  constructor({ client, log, countDrift, wake }: Options) {
+    this.#countPacer = new CountPacer(wake);
     this.#countDrift = countDrift;
     this.#client = client;
     this.#log = log;
@@ -50,14 +68,17 @@ export class Reporter {
     return this.#patchGroup({ name }, { metadata: { resourceVersion, finalizers } }, signal);
   }
 
-  /** Writes the status if it differs, and logs a change in the reason of the `Ready` condition. */
+  /** Writes the status if it differs, and logs a change in the reason of the `Ready` condition. New counts alone may have to wait. */
   async writeGroupStatus(group: Group, status: GroupStatus, signal: AbortSignal): Promise<void> {
     const patch = statusPatch(group, status);
+    const { name } = group.metadata;
+    if (patch && differOnlyInCounts(group.status, status) && !this.#countPacer.mayWrite(name)) return;
+    this.#countPacer.forget(name);
     if (!patch) return;
-    await this.#patchGroup({ name: group.metadata.name, subresource: 'status' }, patch, signal);
+    await this.#patchGroup({ name, subresource: 'status' }, patch, signal);
     const ready = readyOf({ status });
     if (!ready || ready.reason === readyOf(group)?.reason) return;
-    this.#log.info({ group: group.metadata.name, reason: ready.reason, address: status.address }, ready.message);
+    this.#log.info({ group: name, reason: ready.reason, address: status.address }, ready.message);
     if (ready.reason === RECONCILE_FAILED) await this.#recordEvent(GROUPS, group.metadata, ready, signal);
   }
 
@@ -83,7 +104,8 @@ export class Reporter {
   /** Writes every status that differs. A failed write throws only after all the others have been tried. */
   async writeFragmentStatuses(updates: StatusUpdate[], signal: AbortSignal): Promise<void> {
     const isDue = ({ object, status }: StatusUpdate) =>
-      Boolean(source.statusWrite(object, status)) || this.#hasNewWaitingMessage(object, status);
+      !this.#outdated.has(object) &&
+      (Boolean(source.statusWrite(object, status)) || this.#hasNewWaitingMessage(object, status));
     const due = updates.filter(isDue).values();
     const errors: unknown[] = [];
     // The writers share one iterator. A queue would hold a promise and a task for each of a group's fragments.
@@ -116,7 +138,9 @@ export class Reporter {
     if (!write) return;
     const { namespace, name } = object.metadata;
     try {
-      await this.#client.patch(source.resource, { namespace, name, subresource: 'status' }, write.patch, { signal });
+      const ref = { namespace, name, subresource: 'status' } as const;
+      const { metadata } = versionSchema.parse(await this.#client.patch(source.resource, ref, write.patch, { signal }));
+      if (metadata.resourceVersion !== object.metadata.resourceVersion) this.#outdated.add(object);
     } catch (error) {
       if (hasStatus(error, 404)) return;
       if (!hasStatus(error, 422) || !write.patch.metadata.annotations || status.problems === undefined) throw error;

@@ -1,5 +1,5 @@
 // Parses the AWS Load Balancer Controller's `actions.NAME` and `transforms.NAME` annotations, whose values are JSON.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Transform } from '../routing/route-options.ts';
 import type { Action } from '../routing/route.ts';
 import { regexFault } from './alb-regex.ts';

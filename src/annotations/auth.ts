@@ -1,5 +1,5 @@
 // Reads the AWS Load Balancer Controller's `auth-*` and `jwt-validation` annotations.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Auth } from '../routing/route-options.ts';
 import type { AnnotationReader } from './reader.ts';
 import { json, object, sortedMap, wholeNumber } from './values.ts';

@@ -1,6 +1,6 @@
 // Reads the annotations that set up a backend's target group: its target type, protocol, health check, attributes and
 // tags.
-import { z } from 'zod';
+import * as z from 'zod';
 import { type BackendSettings, DEFAULT_BACKEND_SETTINGS } from '../routing/route-options.ts';
 import type { AnnotationReader } from './reader.ts';
 import { readSuccessCodes } from './success-codes.ts';

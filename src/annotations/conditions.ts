@@ -1,5 +1,5 @@
 // Parses the AWS Load Balancer Controller's `conditions.NAME` annotation, whose value is JSON.
-import { z } from 'zod';
+import * as z from 'zod';
 import { quote } from '../group/problems.ts';
 import { isValidHost } from '../routing/host.ts';
 import type { Condition } from '../routing/match.ts';

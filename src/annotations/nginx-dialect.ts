@@ -1,6 +1,6 @@
 // The annotations of ingress-nginx that a group with `dialect: nginx` honours. Those that the AWS Load Balancer Controller
 // has too are translated into its annotations here. The others shape routes, and sources/ingress/nginx/ reads them.
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Findings, quote } from '../group/problems.ts';
 import type { Profile } from '../core/profile.ts';
 import { LBC, NGINX, SHARED_PREFIX } from './keys.ts';
@@ -183,3 +183,7 @@ export function translatedReader(
   const origins = Object.fromEntries(all.flatMap(({ name, from }) => (from ? [[name, from]] : [])));
   return new AnnotationReader({ ...annotations, ...translated }, findings, undefined, { origins });
 }
+
+/** Whether `rewrite-target` rewrites the path. ingress-nginx then reads every path of its host as a regular expression. */
+export const rewritesPath = (target: string | undefined, path: string): target is string =>
+  Boolean(target) && target !== (path || '/');

@@ -1,5 +1,5 @@
 // Reads and validates the AWS Load Balancer Controller's annotations on an Ingress and on its backends' Services.
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { type Code, type Findings, type Problem, listOf, problem, quote } from '../group/problems.ts';
 import { LBC, annotationField } from './keys.ts';
 import { type LenientResult, parseLeniently } from './values.ts';

@@ -1,6 +1,6 @@
 // Reads the annotations that apply to all of an Ingress's routes on an ALB: listeners, the redirect to HTTPS,
 // certificates, the allow-list and tags.
-import { z } from 'zod';
+import * as z from 'zod';
 import { contactOf, describeGroup } from '../core/messages.ts';
 import { listOf, quote } from '../group/problems.ts';
 import type { RouteOptions } from '../routing/route-options.ts';

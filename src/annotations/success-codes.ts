@@ -1,6 +1,6 @@
 // Reads the `success-codes` annotation. An Ingress has one value for all its backends, although health checks over gRPC
 // and over HTTP have different codes.
-import { z } from 'zod';
+import * as z from 'zod';
 import { listOf, quote } from '../group/problems.ts';
 import type { AnnotationReader } from './reader.ts';
 

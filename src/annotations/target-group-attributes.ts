@@ -1,5 +1,5 @@
 // Reads the `target-group-attributes` annotation, and checks it as AWS would.
-import { z } from 'zod';
+import * as z from 'zod';
 import { quote } from '../group/problems.ts';
 import { nearest } from './nearest.ts';
 import type { AnnotationReader } from './reader.ts';

@@ -1,6 +1,6 @@
 // The syntax of the AWS Load Balancer Controller's annotation values, as zod schemas that parse text.
 import ipaddr from 'ipaddr.js';
-import { z } from 'zod';
+import * as z from 'zod';
 import { compareText } from '../routing/precedence.ts';
 import { canonicalCidr } from '../routing/cidr.ts';
 

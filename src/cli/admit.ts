@@ -1,7 +1,8 @@
 // Judges objects from files as the API server and Braid's webhooks would. `check`, `plan`, `route` and `import` start
 // here.
 import type { Cluster } from '../core/cluster.ts';
-import { editWarnings } from '../core/merge/group-edit.ts';
+import { excerptOf } from '../core/excerpt.ts';
+import { canAffectRoutes, editWarnings } from '../core/merge/group-edit.ts';
 import { allCoveredVerdicts, joinVerdicts } from '../core/verdict/covered.ts';
 import { type GroupVerdict, groupVerdict } from '../core/verdict/group-verdict.ts';
 import type { Certificates } from '../core/verdict/tls.ts';
@@ -11,7 +12,7 @@ import { GROUP_LABEL } from '../group/keys.ts';
 import { type Problem, problemIdentity } from '../group/problems.ts';
 import { type GatewayRoute, isGatewayRoute } from '../kube/gateway.ts';
 import type { Ingress } from '../kube/ingress.ts';
-import { coveredKinds, immutableChange, profileOf } from '../registry.ts';
+import { coveredKinds, immutableChange, profileOf, source } from '../registry.ts';
 import { keyOf } from '../routing/route.ts';
 import { classOf, groupLabelFor } from '../sources/ingress/membership.ts';
 import { inferGroups, isBraidsOutput, NO_CLASS, withoutLimits } from './inferred-groups.ts';
@@ -92,8 +93,10 @@ function admitOne(
   const outcome = verdictOfAll(cluster, object, certificates);
   const isCovered = cluster.groupIndexes().get(outcome.group ?? '')?.policy.profile.coverage !== undefined;
   if (!outcome.allowed && !(isAudit && isCovered)) return outcome;
+  const { fragments, group: groupName } = outcome;
+  const judged = !stored && fragments && groupName ? { groupName, fragment: fragments.after } : undefined;
   if (isGatewayRoute(object)) cluster.setCoveredObject(key, object);
-  else cluster.setObject(key, object);
+  else cluster.setObject(key, object, judged);
   return outcome.allowed ? outcome : { ...outcome, isServedAnyway: true };
 }
 
@@ -230,8 +233,10 @@ export function withEditWarnings(results: GroupResult[], live: ClusterObjects): 
   if (results.length === 0) return results;
   const cluster = clusterOf(live);
   return results.map((result) => {
-    if (!result.allowed) return result;
-    const effects = editWarnings(cluster, result.written, { profileOf, coveredKinds, assumeServices: !live.services });
+    const { allowed, written } = result;
+    if (!allowed || !canAffectRoutes(cluster, written)) return result;
+    const options = { source, profileOf, coveredKinds, assumeServices: !live.services };
+    const effects = editWarnings(excerptOf(cluster, written.metadata.name), written, options);
     return { ...result, warnings: [...effects, ...result.warnings] };
   });
 }

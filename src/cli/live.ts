@@ -1,7 +1,7 @@
 // Reads objects from a cluster for the commands, which never write to it. The API client is loaded only when it is
 // needed.
 import type { Command } from 'commander';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { Cluster, type ClusterOptions } from '../core/cluster.ts';
 import type { Group } from '../group/group.ts';
 import type { Client } from '../kube/client.ts';

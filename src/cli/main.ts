@@ -3,7 +3,7 @@
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { Command, CommanderError } from 'commander';
-import { z } from 'zod';
+import * as z from 'zod';
 import { auditCommand } from './audit/command.ts';
 import { checkCommand } from './check.ts';
 import { doctorCommand } from './doctor/command.ts';

@@ -37,6 +37,11 @@ export interface ClusterOptions<T extends SourceObject = SourceObject> {
   keepsGroupsApart?: boolean;
 }
 
+interface Member {
+  groupName: string;
+  fragment: Fragment;
+}
+
 /** Sets the entry, or deletes it if the value is undefined, and returns the earlier value. */
 function replace<V>(map: Map<string, V>, key: string, value: V | undefined): V | undefined {
   const before = map.get(key);
@@ -61,7 +66,7 @@ export class Cluster<T extends SourceObject = SourceObject> implements Lister {
   readonly #objects = new Map<string, T>();
 
   // An object is in at most one of these three maps, and in none if it is not for this install.
-  readonly #members = new Map<string, { groupName: string; fragment: Fragment }>();
+  readonly #members = new Map<string, Member>();
   readonly #unassigned = new Map<string, { object: T; problem: Problem }>();
   readonly #departed = new Map<string, T>();
 
@@ -159,13 +164,14 @@ export class Cluster<T extends SourceObject = SourceObject> implements Lister {
     return [...new Set([...this.#place(users), ...keepers])];
   }
 
-  setObject(key: string, object: T | undefined): string[] {
+  /** `judged` spares reading a new object again. It must come from a verdict on the cluster as it is now. */
+  setObject(key: string, object: T | undefined, judged?: Member): string[] {
     const namespace = key.slice(0, key.indexOf('/'));
     replace(this.#objects, key, object);
     if (object && this.source.followsNamespace(object)) this.#followersByNamespace.add(namespace, key);
     else this.#followersByNamespace.delete(namespace, key);
     const covering = this.setCoveredObject(key, object);
-    return [...new Set([...this.#place([key, ...this.#followersByNamespace.get(namespace)]), ...covering])];
+    return [...new Set([...this.#place([key, ...this.#followersByNamespace.get(namespace)], judged), ...covering])];
   }
 
   /** Takes an object that only admission-only groups read, such as an HTTPRoute or a Gateway. */
@@ -352,18 +358,20 @@ export class Cluster<T extends SourceObject = SourceObject> implements Lister {
   }
 
   /** Reads these objects again, and returns the groups that this changes. */
-  #place(keys: string[]): string[] {
+  #place(keys: string[], firstAsJudged?: Member): string[] {
     const changed = new Set<string | undefined>();
     // The loop also visits the keys that it adds. It ends, because reading a fragment again changes no setting that it gives.
     const unread = new Set(keys);
+    let judged = firstAsJudged;
     for (const key of unread) {
       this.#prepared?.objectChanged(key);
-      for (const name of [this.#remove(key), this.#add(key)]) {
+      for (const name of [this.#remove(key), this.#add(key, judged)]) {
         changed.add(name);
         for (const stale of this.#staleIn(name)) if (stale !== key) unread.add(stale);
       }
       for (const keeper of this.#keepers.concernedWith(key)) changed.add(keeper);
       unread.delete(key);
+      judged = undefined;
     }
     const names = [...changed].filter((name) => name !== undefined);
     return names.length > 0 ? [...new Set([...names, ...this.#waitingForHosts])] : [];
@@ -393,7 +401,7 @@ export class Cluster<T extends SourceObject = SourceObject> implements Lister {
   }
 
   /** Puts the object in its group, and returns that group's name. */
-  #add(key: string): string | undefined {
+  #add(key: string, judged?: Member): string | undefined {
     const object = this.#objects.get(key);
     if (!object || this.#options.isAdmissionOnly) return undefined;
     const membership = this.source.membership(this, object, object);
@@ -408,7 +416,8 @@ export class Cluster<T extends SourceObject = SourceObject> implements Lister {
       return UNASSIGNED;
     }
     const { name } = groupIndex.policy.group.metadata;
-    const fragment = this.source.read(object, groupIndex.policy, this, lostName);
+    const fragment =
+      judged?.groupName === name ? judged.fragment : this.source.read(object, groupIndex.policy, this, lostName);
     groupIndex.add(fragment);
     this.#addMember(name, fragment);
     return name;

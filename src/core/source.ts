@@ -1,5 +1,5 @@
 // The seam between the core and the kinds of object that tenants write. A source turns such an object into a fragment.
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { Group } from '../group/group.ts';
 import type { Code, Problem } from '../group/problems.ts';
 import type { Service } from '../kube/objects.ts';

@@ -1,5 +1,5 @@
 // Validation rules that a plain schema cannot state. The API server runs each as CEL, and `braid check` as a function.
-import type { z } from 'zod';
+import type * as z from 'zod';
 
 export interface Rule<T> {
   /** The rule in CEL. */

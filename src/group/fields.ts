@@ -1,5 +1,5 @@
 // The schemas of fields that an IngressGroup has in several places.
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const DOMAIN = String.raw`[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*`;
 

@@ -1,6 +1,6 @@
 // The fields of an IngressGroup that every kind of target has. registry.ts adds each target's own settings, and the
 // result gives the types, the validation of files, and the CRD.
-import { z } from 'zod';
+import * as z from 'zod';
 import { immutable, type Rule, withRules } from './cel.ts';
 import { DOMAIN, hostPattern, pathPrefix, requirement } from './fields.ts';
 import { labelSelector } from './selector.ts';

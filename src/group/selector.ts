@@ -1,5 +1,5 @@
 // Kubernetes label selectors, as a group's `namespaceSelector` uses them.
-import { z } from 'zod';
+import * as z from 'zod';
 import { withRules } from './cel.ts';
 
 const requirement = withRules(

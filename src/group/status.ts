@@ -1,5 +1,5 @@
 // What the aggregator writes on an IngressGroup.
-import { z } from 'zod';
+import * as z from 'zod';
 import { requirement } from './fields.ts';
 
 const condition = z.object({

@@ -1,6 +1,6 @@
 // A client of the Kubernetes API. Objects go in and out as plain JSON, so no field is dropped or renamed.
 // Callers parse what they read.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Connection } from './connection.ts';
 import { ApiError, hasStatus } from './errors.ts';
 import { pathOf, type Ref, type Resource } from './resources.ts';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Client } from './client.ts';
 import { hasStatus, messageOf } from './errors.ts';
 import { LEASES, type Ref } from './resources.ts';

@@ -1,5 +1,5 @@
 // The ways in which a call to the API server fails.
-import { z } from 'zod';
+import * as z from 'zod';
 
 const statusSchema = z.object({ code: z.int().optional(), reason: z.string().default(''), message: z.string() });
 

@@ -1,6 +1,6 @@
 // The fields of the Gateway API's objects that Braid reads. Parsing with these schemas drops the rest, and fills in the
 // defaults that the API server would, which files lack.
-import { z } from 'zod';
+import * as z from 'zod';
 import { SHARE_WITH } from '../group/keys.ts';
 import { list, optional, strings, text } from './objects.ts';
 import type { Resource } from './resources.ts';

@@ -1,5 +1,5 @@
 // The fields of an Ingress that Braid reads. Parsing with this schema drops the rest.
-import { z } from 'zod';
+import * as z from 'zod';
 import { GROUP_LABEL, OUTPUT_LABEL } from '../group/keys.ts';
 import { annotations, list, optional, strings, text } from './objects.ts';
 

@@ -1,5 +1,5 @@
 // The Kubernetes objects that Braid reads. Parsing with these schemas drops every field that it does not read.
-import { z } from 'zod';
+import * as z from 'zod';
 
 // Go clients and templates write an unset field as null, so these four helpers treat null as absent.
 export const optional = <T extends z.ZodType>(schema: T) => schema.nullish().transform((value) => value ?? undefined);

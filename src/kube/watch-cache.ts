@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
-import { z } from 'zod';
+import * as z from 'zod';
 import { backoffMs } from './backoff.ts';
 import type { Client, Scope } from './client.ts';
 import { ConnectionError, hasStatus, messageOf } from './errors.ts';

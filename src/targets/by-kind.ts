@@ -1,6 +1,6 @@
 // Composes a list of target kinds into one IngressGroup schema, and into functions that dispatch on a group's kind.
 import { isDeepStrictEqual } from 'node:util';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Profile } from '../core/profile.ts';
 import type { Target } from '../core/target/target.ts';
 import { type Rule, withRules } from '../group/cel.ts';
@@ -16,7 +16,8 @@ const settingsSchema = z.record(z.string(), z.unknown()).default({});
 /** Gives the schema of an IngressGroup's spec: the common fields, and exactly one kind's settings. */
 function specSchemaOf(kinds: TargetKind[]): z.ZodType<CommonSpec> {
   const keys = kinds.map(({ key }) => key);
-  const listed = new Intl.ListFormat('en-GB').format(keys);
+  // Intl.ListFormat would load locale data in every process, which takes 20 ms.
+  const listed = keys.join(', ').replace(/, (?!.*,)/, ' and ');
   const rules: Rule<OpenSpec>[] = [
     {
       rule: `[${keys.map((key) => `has(self.${key})`).join(', ')}].exists_one(isSet, isSet)`,

@@ -1,6 +1,6 @@
 // The interface that each folder beside this file implements.
 import type { Logger } from 'pino';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { Cluster } from '../core/cluster.ts';
 import type { Profile } from '../core/profile.ts';
 import type { Target, TargetDeps } from '../core/target/target.ts';

@@ -1,6 +1,6 @@
 // A cluster in memory with admission-only groups, which takes the objects that the rig's builders make.
 import { Cluster } from '../../src/core/cluster.ts';
-import { setAnyObject } from '../../src/core/merge/group-edit.ts';
+import { setAnyObject } from '../../src/core/excerpt.ts';
 import { merge } from '../../src/core/merge/merge.ts';
 import { allCoveredVerdicts, joinVerdicts } from '../../src/core/verdict/covered.ts';
 import { coveredKinds, groupSchema, profileOf, source } from '../../src/registry.ts';

@@ -58,7 +58,7 @@ async function run(layout, { progress, plot }) {
     const floors = [];
     for (const size of SIZES) {
       progress(`Storing ${counted(size)} fragments in ${layout.name}`);
-      await stage.fillTo(size);
+      await stage.restoreTo(size);
       // Until the compiler has seen this work, the smallest size would look slow, and so the largest fast.
       if (size === SIZES[0]) await measure(stage, layout, { rounds: 1 });
       progress('Timing creates');

@@ -1,5 +1,4 @@
 // Creates with 100,000 fragments stored. Those are put straight into etcd, and only the webhook runs.
-import { randomUUID } from 'node:crypto';
 import { eventually } from '../rig/eventually.js';
 import { stream } from './creates.js';
 import { counted, inParallel, median, ratioRow } from './figures.js';
@@ -11,22 +10,13 @@ const STORED = 100_000;
 const [ROUNDS, BLOCK_MS] = [3, 2000];
 const LAYOUT = mergedGroups(10);
 
-function restore(rig, { metadata, ...object }) {
-  const labels = { 'ingressbraid.io/group': metadata.annotations['ingressbraid.io/group'] };
-  const identity = { uid: randomUUID(), creationTimestamp: '2026-01-01T00:00:00Z' };
-  return rig.restore(`ingress/${metadata.namespace}/${metadata.name}`, {
-    ...object,
-    metadata: { ...metadata, ...identity, labels },
-  });
-}
-
 export const largest = ({ progress }) =>
   onStage({ layout: LAYOUT }, async (stage) => {
     const { rig } = stage;
     const [webhook] = rig.replicas;
     await Promise.all([webhook, ...rig.controllers].map((each) => each.stop()));
     progress(`Storing ${counted(STORED)} fragments`);
-    await inParallel({ to: STORED, clients: 16 }, (at) => restore(rig, LAYOUT.stored(at)[0]));
+    await inParallel({ to: STORED, clients: 16 }, (at) => stage.restore(LAYOUT.stored(at)[0]));
     await webhook.start();
     const theft = { ...LAYOUT.stored(STORED - 1)[0] };
     theft.metadata = { ...theft.metadata, namespace: 'team-0' };

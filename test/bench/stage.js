@@ -1,6 +1,7 @@
 // The rig as the benchmarks of admission use it: with a second pair of webhooks, for the class `yes`, that only say yes.
 // The class `yes-once` gets only the validating one.
 import assert from 'node:assert';
+import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { inCheckout } from '../rig/checkout.js';
@@ -23,6 +24,9 @@ const COLLECTIONS = {
   HTTPRoute: (namespace) => `/apis/gateway.networking.k8s.io/v1/namespaces/${namespace}/httproutes`,
 };
 const collectionOf = ({ kind, metadata }) => COLLECTIONS[kind](metadata.namespace);
+const ETCD_PREFIXES = { Service: 'services/specs', EndpointSlice: 'endpointslices', Ingress: 'ingress' };
+const GROUP_KEY = 'ingressbraid.io/group';
+const groupOf = ({ metadata }) => metadata.annotations?.[GROUP_KEY] ?? '';
 const CONFIGURATIONS = ['mutating', 'validating'].map(
   (kind) => `/apis/admissionregistration.k8s.io/v1/${kind}webhookconfigurations`,
 );
@@ -82,10 +86,24 @@ async function addSayYes(rig, undo) {
   }
 }
 
+function cpuSecondsOf(pid) {
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 13);
+  return (Number(user) + Number(system)) / 100;
+}
+
 function stageOn(rig, layout) {
   const create = (object) => rig.api('POST', collectionOf(object), object);
   const processes = [...rig.replicas, ...rig.controllers];
   let stored = 0;
+
+  /** Puts the object straight into etcd, with what the API server and the mutating webhook would have added. */
+  function restore(object) {
+    const { kind, metadata } = object;
+    const labels = { ...metadata.labels, ...(groupOf(object) && { [GROUP_KEY]: groupOf(object) }) };
+    const added = { uid: randomUUID(), creationTimestamp: '2026-01-01T00:00:00Z', labels };
+    const key = `${ETCD_PREFIXES[kind]}/${metadata.namespace}/${metadata.name}`;
+    return rig.restore(key, { ...object, metadata: { ...metadata, ...added } });
+  }
 
   /** The sum of a metric's series that match, over all of Braid's processes or over those given. */
   async function metric(pattern, over = processes) {
@@ -94,22 +112,25 @@ function stageOn(rig, layout) {
     return lines.filter((line) => pattern.test(line)).reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
   }
 
+  /** A scrape would itself keep a process busy, so this reads /proc. */
   async function comeToRest(over = processes) {
     let last = { cpu: -Infinity, at: 0 };
-    async function isQuiet() {
+    function isQuiet() {
       const before = last;
-      last = { cpu: await metric(/^process_cpu_seconds_total/, over), at: performance.now() / 1000 };
+      last = { cpu: over.reduce((sum, each) => sum + cpuSecondsOf(each.pid()), 0), at: performance.now() / 1000 };
       return (last.cpu - before.cpu) / (last.at - before.at) < QUIET * rig.replicas.length;
     }
-    await eventually(isQuiet, { what: 'Braid to come to rest', timeout: PATIENCE_MS, interval: 1500 });
+    await eventually(isQuiet, { what: 'Braid to come to rest', timeout: PATIENCE_MS, interval: 750 });
   }
 
   /** Every stored fragment is served, and `more`, and Braid has come to rest. */
   async function settle(more = 0) {
     const routes = stored + more + (layout.routesInBase ?? 0);
-    const served = async () => (await metric(/^braid_group_routes/)) === routes * processes.length;
-    await eventually(served, { what: `${routes} routes to be served`, timeout: PATIENCE_MS, interval: 1000 });
-    await comeToRest();
+    async function isSettled() {
+      await comeToRest();
+      return (await metric(/^braid_group_routes/)) === routes * processes.length;
+    }
+    await eventually(isSettled, { what: `${routes} routes to be served`, timeout: PATIENCE_MS });
   }
 
   return {
@@ -117,6 +138,7 @@ function stageOn(rig, layout) {
     rig,
     create,
     metric,
+    restore,
     settle,
     remove: (object) => rig.api('DELETE', `${collectionOf(object)}/${object.metadata.name}`),
 
@@ -125,6 +147,15 @@ function stageOn(rig, layout) {
       await inParallel({ from: stored, to: count, clients: 8 }, async (at) => {
         for (const object of layout.stored(at)) await create(object);
       });
+      stored = count;
+      await settle();
+    },
+
+    /** Much faster than `fillTo`. The Services come first and then one group after another, so that few reconciles are needed. */
+    async restoreTo(count) {
+      const objects = Array.from({ length: count - stored }, (_, at) => layout.stored(stored + at)).flat();
+      const inOrder = objects.toSorted((a, b) => groupOf(a).localeCompare(groupOf(b)));
+      await inParallel({ to: inOrder.length, clients: 8 }, (at) => restore(inOrder[at]));
       stored = count;
       await settle();
     },

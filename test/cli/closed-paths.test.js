@@ -109,3 +109,16 @@ t.test('the status tree shows a route that answers 503 for the sake of a guard',
   t.strictSame(entryAt('/').unavailablePorts, [80]);
   t.match(text, 'a/site -> web:80 [on port 80: status 503]');
 });
+
+t.test('route names the annotation that makes a route answer 503', async (t) => {
+  const w = world();
+  w.store('a/web', 'a.test/', { annotations: { [`${LBC}inbound-cidrs`]: 'the office' } });
+  t.match(route(w.cluster, 'a.test/').text, /status 503[^]*warning +Invalid: .*inbound-cidrs/);
+});
+
+t.test('route mentions the redirect to HTTPS only if the request could meet it', async (t) => {
+  const w = world({ alb: { listeners: [HTTP, { port: 443, protocol: 'HTTPS' }] } });
+  w.apply('a/web', 'a.test/', { annotations: { [`${LBC}ssl-redirect`]: '443' } });
+  const mentions = (url) => route(w.cluster, url).text.includes('HTTP is redirected');
+  t.strictSame(['https://a.test/', 'http://a.test/', 'a.test/'].map(mentions), [false, true, true]);
+});

@@ -1,7 +1,8 @@
 // What becomes of stored routes as a group's requirements and a Service's login come and go.
 import t from 'tap';
+import { excerptOf } from '../../src/core/excerpt.ts';
 import { editWarnings } from '../../src/core/merge/group-edit.ts';
-import { profileOf } from '../../src/registry.ts';
+import { profileOf, source } from '../../src/registry.ts';
 import { GUARDS } from './merge/histories.js';
 import { groupOf, world } from './world.js';
 
@@ -84,7 +85,8 @@ t.test('the warning for an edit counts the routes that it flags and closes in pa
   const w = world({ alb });
   w.apply('a/web', ['x.io/', 'x.io/admin', 'x.io/shop']);
   w.serve();
-  const warnings = editWarnings(w.cluster, groupOf('public', { alb, requirements }), {
+  const warnings = editWarnings(excerptOf(w.cluster, 'public'), groupOf('public', { alb, requirements }), {
+    source,
     profileOf,
     assumeServices: true,
   });

@@ -1,10 +1,11 @@
 // One example of each code that no review of an Ingress gives. `say` returns the line as the user reads it.
 import { misspeltClass } from '../../src/cli/misspelt-class.ts';
+import { excerptOf } from '../../src/core/excerpt.ts';
 import { editWarnings } from '../../src/core/merge/group-edit.ts';
 import { unusedReservation, unusedReservations } from '../../src/core/unused-reservations.ts';
 import { groupVerdict } from '../../src/core/verdict/group-verdict.ts';
 import { formatProblem } from '../../src/group/problems.ts';
-import { profileOf } from '../../src/registry.ts';
+import { profileOf, source } from '../../src/registry.ts';
 import { groupOf, ingress, world } from '../core/world.js';
 
 export const GROUP_EXAMPLES = {
@@ -27,7 +28,8 @@ export const GROUP_EXAMPLES = {
       w.apply('shop/store', 'shop.example.org/');
       w.serve();
       const edited = groupOf('public', { hosts: ['**.example.com'] });
-      return `Warning: ${formatProblem(editWarnings(w.cluster, edited, { profileOf, assumeServices: true })[0])}`;
+      const options = { source, profileOf, assumeServices: true };
+      return `Warning: ${formatProblem(editWarnings(excerptOf(w.cluster, edited.metadata.name), edited, options)[0])}`;
     },
   },
   UnusedReservation: {

@@ -1,13 +1,12 @@
 // Keeps Braid's own certificates: reads its Secret and its webhook configurations, and writes what rotation.ts decides.
 import type { Logger } from 'pino';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Client } from '../../kube/client.ts';
 import { hasStatus } from '../../kube/errors.ts';
 import { installName, type Install } from '../../kube/install.ts';
 import { MUTATING_WEBHOOKS, SECRETS, VALIDATING_WEBHOOKS } from '../../kube/resources.ts';
 import { decodeBundle, decodeSecret, encodeBundle, encodeSecret } from './generation.ts';
 import type { Authority, Generation, StoredGenerations } from './generation.ts';
-import { issue } from './issue.ts';
 import { polled } from './polled.ts';
 import { bundleOf, chooseGeneration, observeTrust, renewal, type Trust } from './rotation.ts';
 import type { CertificateSource } from './source.ts';
@@ -57,6 +56,8 @@ export function managedCertificates(options: Options): CertificateSource {
     stored = decodeSecret(data);
     const due = renewal(stored, desired, Date.now());
     if (!due) return;
+    // The library that makes certificates is large, and a webhook never needs it.
+    const { issue } = await import('./issue.ts');
     const issued = await issue(due.names, Date.now(), lifetimeMs);
     const patch = { metadata, data: encodeSecret(issued, stored.newest ?? serving) };
     stored = decodeSecret(secretSchema.parse(await client.patch(SECRETS, secretRef, patch, call)).data);

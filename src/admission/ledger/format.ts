@@ -1,7 +1,7 @@
 // Converts between a ledger and the `data` of its ConfigMap. Replicas of two releases share one ledger during an upgrade,
 // so the stored names must not change. The minimum resource versions are stored as `floor` and `floors`.
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
-import { z } from 'zod';
+import * as z from 'zod';
 import { isAtLeast } from '../../kube/resources.ts';
 import { type Match, encodeCondition } from '../../routing/match.ts';
 import type { RouteClaim } from '../../routing/route.ts';

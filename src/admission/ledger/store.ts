@@ -1,5 +1,5 @@
 // Reads and writes one group's ledger in the API server.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Client } from '../../kube/client.ts';
 import { hasStatus, messageOf } from '../../kube/errors.ts';
 import { type Install, groupObjectOf } from '../../kube/install.ts';

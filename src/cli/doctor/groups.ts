@@ -43,9 +43,8 @@ function awsChecks(group: Group): Check[] {
 }
 
 function quotaCheck(group: Group): Check {
-  const { limits, listeners } = profileOf(group);
+  const { limits, listeners, maxBalancers = 1 } = profileOf(group);
   const { capacity = [], balancers = [] } = group.status ?? {};
-  const { maxBalancers = 1 } = profileOf(group);
   const surplus = balancers.filter(({ number, hosts = [] }) => number > maxBalancers && hosts.length > 0);
   if (surplus.length > 0) {
     return failed(
@@ -56,16 +55,19 @@ function quotaCheck(group: Group): Check {
   // A route takes a rule on each listener that serves routes.
   const needed = (resource: string) =>
     resource === 'rules' ? Math.max(1, listeners.filter(({ redirectTo }) => redirectTo === undefined).length) : 1;
+  const spareOf = (resource: string) => (limits[resource]?.spare ?? 0) * maxBalancers;
   const full = capacity.find(
-    ({ resource, used, limit, accountLimit = limit }) => used + needed(resource) > Math.min(limit, accountLimit),
+    ({ resource, used, limit, accountLimit = limit }) =>
+      used + needed(resource) + spareOf(resource) > Math.min(limit, accountLimit),
   );
   if (full) {
     const { resource, used, limit, accountLimit = limit, foreign } = full;
     const others = foreign ? `, ${foreign} of them not this group's` : '';
+    const spare = spareOf(resource) > 0 ? `, and Braid keeps ${spareOf(resource)} spare` : '';
     const remedy = remediesOf(limits[resource]) || 'add a second group, or raise the quota';
     return failed(
       'quotas',
-      `The load balancer is full: it has ${used} of ${Math.min(limit, accountLimit)} ${resource}${others}, so what needs more is refused. Remove routes, or ${remedy}.`,
+      `The load balancer is full: it has ${used} of ${Math.min(limit, accountLimit)} ${resource}${others}${spare}, so what needs more is refused. Remove routes, or ${remedy}.`,
     );
   }
   const lower = capacity.find(({ accountLimit }) => accountLimit !== undefined);

@@ -1,5 +1,5 @@
 // Finds an install of Braid by its webhook configurations, and checks its CRD and its controller.
-import { z } from 'zod';
+import * as z from 'zod';
 import { WEBHOOKS, whyNotCalled } from '../../admission/configuration-check.ts';
 import { groupCrd } from '../../crd.ts';
 import { API_GROUP } from '../../group/keys.ts';

@@ -1,5 +1,5 @@
 // Asks the API server whether an install's service accounts have the rights without which they cannot work.
-import { z } from 'zod';
+import * as z from 'zod';
 import { listOf } from '../../group/problems.ts';
 import { hasStatus } from '../../kube/errors.ts';
 import * as kinds from '../../kube/resources.ts';

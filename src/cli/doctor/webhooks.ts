@@ -1,6 +1,6 @@
 // Checks that the API server can call an install's webhooks, for the classes that its groups use.
 import { X509Certificate } from 'node:crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Group } from '../../group/group.ts';
 import { API_GROUP, GROUP_LABEL } from '../../group/keys.ts';
 import { listOf, quote, shorten } from '../../group/problems.ts';

@@ -1,5 +1,5 @@
 // Reads what `braid import --admission-only` needs, from files or from the cluster.
-import { z } from 'zod';
+import * as z from 'zod';
 import { isGatewayRoute } from '../../kube/gateway.ts';
 import { ingressSchema } from '../../kube/ingress.ts';
 import { namespaceSchema } from '../../kube/objects.ts';

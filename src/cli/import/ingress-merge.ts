@@ -1,5 +1,5 @@
 // Imports from ingress-merge, with one group for each of its ConfigMaps.
-import { z } from 'zod';
+import * as z from 'zod';
 import { CLASS_ANNOTATION, MERGE } from '../../annotations/keys.ts';
 import { changesMatching } from '../../annotations/merged-group.ts';
 import { quote } from '../../group/problems.ts';

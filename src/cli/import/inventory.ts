@@ -1,5 +1,5 @@
 // Reads the objects that other controllers are configured by, from files or from a cluster.
-import { z } from 'zod';
+import * as z from 'zod';
 import { MERGE } from '../../annotations/keys.ts';
 import { quote } from '../../group/problems.ts';
 import { type Ingress, ingressSchema } from '../../kube/ingress.ts';

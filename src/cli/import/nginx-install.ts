@@ -1,5 +1,5 @@
 // Finds the ConfigMap and the Service of an ingress-nginx controller. Either can guard every Ingress, which no Ingress shows.
-import { z } from 'zod';
+import * as z from 'zod';
 import { metadataSchema } from '../../kube/objects.ts';
 import { keyOf } from '../../routing/route.ts';
 

@@ -1,6 +1,6 @@
 // Imports from ingress-nginx, with one group for each of its classes.
 import { NGINX } from '../../annotations/keys.ts';
-import { asCidrs } from '../../annotations/nginx-dialect.ts';
+import { asCidrs, rewritesPath } from '../../annotations/nginx-dialect.ts';
 import { cidrs } from '../../annotations/route-options.ts';
 import { FALSE, TRUE } from '../../annotations/table-row.ts';
 import { Multimap } from '../../core/multimap.ts';
@@ -90,7 +90,7 @@ function defaultNotes(config: Config, allowed: string[] | undefined, member: Ing
 
 function hostWideKeysOf(ingress: Ingress): string[] {
   const target = valueOf(ingress, 'rewrite-target');
-  const rewrites = target && ingress.spec.rules.some(({ http }) => http?.paths.some(({ path }) => path !== target));
+  const rewrites = ingress.spec.rules.some(({ http }) => http?.paths.some(({ path }) => rewritesPath(target, path)));
   const keys = {
     'spec.tls': ingress.spec.tls.length > 0,
     'use-regex': TRUE.pattern.test(valueOf(ingress, 'use-regex') ?? ''),

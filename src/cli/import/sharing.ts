@@ -113,7 +113,7 @@ export function strictestSharing(
     ...draft.members.flatMap(({ metadata: { namespace }, spec }) =>
       spec.rules.map(({ host }) => ({ host, namespace })),
     ),
-    ...loosest.results.flatMap((result) => hostsUsedBy({ routes: result.routes?.after ?? [] })),
+    ...loosest.results.flatMap((result) => hostsUsedBy({ routes: result.fragments?.after.routes ?? [] })),
     ...fragments.flatMap(({ dns, ref: { namespace } }) =>
       (dns?.names ?? []).flatMap(({ host, isCertificateWildcard }) =>
         isCertificateWildcard ? [] : { host, namespace },

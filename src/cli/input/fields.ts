@@ -1,5 +1,5 @@
 // Validates a document against a zod schema, and words each wrong field with its file and line.
-import type { z } from 'zod';
+import type * as z from 'zod';
 import { shorten } from '../../group/problems.ts';
 import { type Document, isMapping } from './documents.ts';
 import { InputError, describePlace, errorAt } from './error.ts';

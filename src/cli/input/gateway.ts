@@ -1,5 +1,5 @@
 // Reads one object of the Gateway API from a file, with the defaults that the API server would fill in.
-import { z } from 'zod';
+import * as z from 'zod';
 import {
   type GatewayObject,
   gatewaySchema,

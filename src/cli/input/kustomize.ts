@@ -3,7 +3,7 @@
 import { execFile } from 'node:child_process';
 import { basename, dirname, resolve } from 'node:path';
 import { promisify } from 'node:util';
-import { z } from 'zod';
+import * as z from 'zod';
 import { shorten } from '../../group/problems.ts';
 import { isMapping, parseDocuments } from './documents.ts';
 import { InputError } from './error.ts';

@@ -1,5 +1,5 @@
 // Reads the paths that a command is given into the objects that Braid needs. Objects of other kinds are skipped.
-import { z } from 'zod';
+import * as z from 'zod';
 import { nearest } from '../../annotations/nearest.ts';
 import { certificateOf } from '../../core/verdict/tls.ts';
 import type { Group } from '../../group/group.ts';

@@ -1,7 +1,7 @@
 // Formats what `braid route` prints, as text or as JSON.
 import { describePolicyPlace } from '../../core/requirement-messages.ts';
 import { canLoseTo } from '../../core/sharing.ts';
-import { listOf, pluralize } from '../../group/problems.ts';
+import { listOf, pluralize, type Problem } from '../../group/problems.ts';
 import { isGatewayRoute } from '../../kube/gateway.ts';
 import { describeGuards } from '../../routing/guards.ts';
 import { hostRank } from '../../routing/host.ts';
@@ -9,7 +9,7 @@ import { describeMatch } from '../../routing/match.ts';
 import { isCatchAll, literalPrefixOf } from '../../routing/path.ts';
 import { compareMatches } from '../../routing/precedence.ts';
 import { type Auth, requiresLogin } from '../../routing/route-options.ts';
-import { keyOf, kindOf, type Route } from '../../routing/route.ts';
+import { keyOf, kindOf, type Route, UNAVAILABLE } from '../../routing/route.ts';
 import type { Admission } from '../admit.ts';
 import { describePlace } from '../input/error.ts';
 import type { Line } from '../terminal.ts';
@@ -56,7 +56,7 @@ function guardLines(route: Route, found: Answer, request: UrlRequest): Line[] {
     isClosure && `it has a guard and is not served${onPorts}, so its path is closed`,
     found.closedPart && `it lacks the guard that the group requires on ${describePolicyPlace(found.closedPart)}`,
     !isClosure && ports && !(route.rank && request.port) && `it is served only${onPorts}`,
-    httpsRedirect && `HTTP is redirected to HTTPS on port ${httpsRedirect}`,
+    httpsRedirect && request.protocol !== 'HTTPS' && `HTTP is redirected to HTTPS on port ${httpsRedirect}`,
     found.inboundCidrs && `clients outside ${listOf(found.inboundCidrs)} cannot connect`,
     ...(found.guardingKeys ?? []).map((key) => `the other controller first applies the group's ${key}`),
     allowedCidrs && `clients outside ${listOf(allowedCidrs)} get a 403${assumed}`,
@@ -113,7 +113,10 @@ export function explain(admission: Admission, request: UrlRequest, found: Answer
   );
   // A warning about the backend has a field beside the route's own.
   const entry = winner.field.replace(/\.path$/, '');
-  const warnings = (source?.warnings ?? found.problems ?? []).filter(({ field }) => field.startsWith(entry));
+  // A route that cannot be built may owe that to an annotation.
+  const explains = ({ field }: Problem): boolean =>
+    field.startsWith(entry) || (winner.action === UNAVAILABLE && field.startsWith('metadata.annotations'));
+  const warnings = (source?.warnings ?? found.problems ?? []).filter(explains);
   return [
     { text: headline, style: 'bold' },
     ...rewriteLines(outcome, request),

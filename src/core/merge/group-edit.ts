@@ -2,17 +2,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { CommonSpec, Group } from '../../group/group.ts';
 import { listOf, pluralize, type Problem, problem } from '../../group/problems.ts';
-import { keyOf, nameInKey, type Route } from '../../routing/route.ts';
+import { keyOf, type Route } from '../../routing/route.ts';
 import { blockOver, blocksOf } from '../blocks.ts';
-import { Cluster, type ClusterOptions } from '../cluster.ts';
-import type { Fragment } from '../fragment.ts';
-import type { SourceObject } from '../source.ts';
+import type { Cluster } from '../cluster.ts';
+import { clusterFrom, type Excerpt, type ExcerptOptions } from '../excerpt.ts';
 import type { Candidate } from './candidates.ts';
-import { routeOwnersOf } from './definition.ts';
+import { type RouteOwners, routeOwnersOf } from './definition.ts';
 import { merge, type Merged } from './merge.ts';
 import { routeOwnersByStatus } from './route-owners.ts';
-
-type Options = Pick<ClusterOptions, 'profileOf' | 'assumeServices' | 'coveredKinds'>;
 
 const PREVIEW = '"braid plan --cluster -f FILE" lists the routes.';
 
@@ -24,7 +21,7 @@ export const UNCOUNTED: Problem = problem(
 );
 
 /** The spec without the fields that no route depends on. */
-export const routingOf = (spec: CommonSpec): object => ({
+const routingOf = (spec: CommonSpec): object => ({
   ...spec,
   contact: undefined,
   deletionPolicy: undefined,
@@ -32,36 +29,11 @@ export const routingOf = (spec: CommonSpec): object => ({
   drainSeconds: undefined,
 });
 
-/** The keys of the fragments' objects, after those of the Gateways and ListenerSets that they attach to. */
-export function keysWithAncestors({ covered }: Cluster, fragments: Fragment[]): string[] {
-  const objects = fragments.flatMap(({ key }) => covered.get(key) ?? []);
-  return [
-    ...new Set([...objects.flatMap((object) => covered.ancestorsOf(object)), ...fragments.map(({ key }) => key)]),
-  ];
-}
-
-/** Puts an object of any kind in the cluster. */
-export const setAnyObject = (cluster: Cluster, key: string, object: SourceObject | undefined): string[] =>
-  nameInKey(key).apiKind ? cluster.setCoveredObject(key, object) : cluster.setObject(key, object);
-
-/** A copy of the cluster with the edited group, and with only that group's fragments and what they refer to. */
-function withEdit(cluster: Cluster, edited: Group, options: Options): Cluster {
-  const { name } = edited.metadata;
-  const groups = cluster.groups().map((group) => (group.metadata.name === name ? edited : group));
-  const copy = new Cluster({
-    ...options,
-    source: cluster.source,
-    classes: groups.map(({ spec }) => spec.ingressClassName),
-  });
-  for (const group of groups) copy.setGroup(group.metadata.name, group);
-  const fragments = cluster.fragmentsOf(name);
-  for (const key of new Set(fragments.flatMap(({ services }) => services))) copy.setService(key, cluster.service(key));
-  for (const key of keysWithAncestors(cluster, fragments)) {
-    const { namespace } = nameInKey(key);
-    if (!copy.namespace(namespace)) copy.setNamespace(namespace, cluster.namespace(namespace));
-    setAnyObject(copy, key, cluster.findObject(key));
-  }
-  return copy;
+/** False if it is plain without a merge that `editWarnings` would give none. */
+export function canAffectRoutes(cluster: Cluster, { metadata: { name }, spec }: Group): boolean {
+  const stored = cluster.group(name);
+  if (!stored?.status || isDeepStrictEqual(routingOf(stored.spec), routingOf(spec))) return false;
+  return cluster.fragmentsOf(name).length > 0;
 }
 
 const idOf = (route: Route): string => `${keyOf(route)} ${route.key}`;
@@ -79,7 +51,7 @@ const codesOf = (candidate: Candidate | undefined): string[] =>
 const closedPartsOf = ({ requirementParts = [] }: Route): number =>
   requirementParts.filter(({ isClosed }) => isClosed).length;
 
-function describe(verb: string, routes: Route[]): Problem[] {
+function describe(verb: string, routes: ServedRoute[]): Problem[] {
   if (routes.length === 0) return [];
   const namespaces = [...new Set(routes.map(({ namespace }) => namespace))].toSorted();
   const where = `${namespaces.length === 1 ? 'namespace' : 'namespaces'} ${listOf(namespaces)}`;
@@ -87,33 +59,54 @@ function describe(verb: string, routes: Route[]): Problem[] {
   return [problem('RoutesAffected', 'spec', message)];
 }
 
-/**
- * Warnings that count the served routes which the group's new spec would evict, block, close in part or flag. Who is served is taken
- * from the group's status. It costs two merges of the group, and nothing if no field that routes depend on has changed.
- */
-export function editWarnings(cluster: Cluster, { metadata: { name }, spec }: Group, options: Options): Problem[] {
-  const stored = cluster.group(name);
-  if (!stored?.status || isDeepStrictEqual(routingOf(stored.spec), routingOf(spec))) return [];
-  const edited = { ...stored, spec };
-  const before = merge(cluster, name, routeOwnersByStatus(cluster, name));
-  const served = before.definition.routes.filter(({ isClosure }) => !isClosure);
-  const after = merge(withEdit(cluster, edited, options), name, routeOwnersOf(served));
+/** What is compared of a route that is served before the edit. */
+interface ServedRoute extends Pick<Route, 'namespace' | 'match'> {
+  id: string;
+  codes: string[];
+  closedParts: number;
+}
 
-  const keptBefore = keptRoutes(before);
-  const keptAfter = keptRoutes(after);
+/** The result refers to little of the cluster, so that a large group is in memory only once at a time. */
+function servedIn(cluster: Cluster, name: string): { served: ServedRoute[]; owners: RouteOwners } {
+  const merged = merge(cluster, name, routeOwnersByStatus(cluster, name));
+  const routes = merged.definition.routes.filter(({ isClosure }) => !isClosure);
+  const kept = keptRoutes(merged);
+  const served = routes.map((route) => {
+    const { namespace, match } = route;
+    const id = idOf(route);
+    return { id, namespace, match, codes: codesOf(kept.get(id)), closedParts: closedPartsOf(route) };
+  });
+  return { served, owners: routeOwnersOf(routes) };
+}
+
+/**
+ * Warnings that count the served routes which the group's new spec would evict, block, close in part or flag. Who is
+ * served is taken from the group's status. It reads and merges the group twice.
+ */
+export function editWarnings(
+  excerpt: Excerpt,
+  { metadata: { name }, spec }: Group,
+  options: ExcerptOptions,
+): Problem[] {
+  const stored = excerpt.groups.find(({ metadata }) => metadata.name === name);
+  if (!stored) return [];
+  const edited = { ...stored, spec };
+  const { served, owners } = servedIn(clusterFrom(excerpt, options), name);
+  const groups = excerpt.groups.map((group) => (group === stored ? edited : group));
+  const keptAfter = keptRoutes(merge(clusterFrom({ ...excerpt, groups }, options), name, owners));
+
   const blocksBefore = blocksOf(stored);
   const blocksAfter = blocksOf(edited);
-  const evicted: Route[] = [];
-  const blocked: Route[] = [];
-  const partlyClosed: Route[] = [];
-  const flagged: Route[] = [];
+  const evicted: ServedRoute[] = [];
+  const blocked: ServedRoute[] = [];
+  const partlyClosed: ServedRoute[] = [];
+  const flagged: ServedRoute[] = [];
   for (const route of served) {
-    const now = keptAfter.get(idOf(route));
-    const known = codesOf(keptBefore.get(idOf(route)));
+    const now = keptAfter.get(route.id);
     if (!now) evicted.push(route);
     else if (blockOver(blocksAfter, route.match) && !blockOver(blocksBefore, route.match)) blocked.push(route);
-    else if (closedPartsOf(now.route) > closedPartsOf(route)) partlyClosed.push(route);
-    else if (codesOf(now).some((code) => !known.includes(code))) flagged.push(route);
+    else if (closedPartsOf(now.route) > route.closedParts) partlyClosed.push(route);
+    else if (codesOf(now).some((code) => !route.codes.includes(code))) flagged.push(route);
   }
   return [
     ...describe('evicts', evicted),

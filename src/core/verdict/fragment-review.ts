@@ -4,6 +4,7 @@ import { dedupeProblems, type Findings, problemIdentity } from '../../group/prob
 import { keyOf, type Route, type RouteClaim } from '../../routing/route.ts';
 import type { Cluster } from '../cluster.ts';
 import { derivedRoutesIn } from '../derived-routes.ts';
+import type { Fragment } from '../fragment.ts';
 import { hostConflicts, type HostReview, routeOnHost } from '../host-claims.ts';
 import { groupBeingDeleted } from '../messages.ts';
 import { canHold, newRouteIndex, onlyWarns } from '../policy.ts';
@@ -27,8 +28,8 @@ export interface Verdict extends Findings {
    * TLS Secret.
    */
   claim: RouteClaim[];
-  /** The fragment's routes in this group, as they are stored and as they would be. */
-  routes?: { before?: Route[]; after: Route[] };
+  /** The object's fragment in this group, as it is stored and as it would be. */
+  fragments?: { before?: Fragment; after: Fragment };
   /** The `namespace/name` of each stored fragment whose routes refuse this one. */
   holders: string[];
   /** The `namespace/name` of each Secret whose certificate, once read, could lift a `TlsConflict`. */
@@ -147,7 +148,7 @@ export function reviewFragment(cluster: Cluster, review: FragmentReview): Verdic
     problems: dedupeProblems(problems),
     warnings: dedupeProblems(warnings),
     claim: newClaims(review),
-    routes: { before: review.before?.routes, after: review.fragment.routes },
+    fragments: { before: review.before, after: review.fragment },
     holders: [
       ...new Set(
         findings.flatMap(({ holder, furtherHolders = [] }) => (holder ? [holder, ...furtherHolders].map(keyOf) : [])),

@@ -1,5 +1,5 @@
 // Chooses what the watch cache keeps of an Ingress. Any namespace can store large Ingresses, and most are not Braid's.
-import { z } from 'zod';
+import * as z from 'zod';
 import { cachedServiceAnnotations } from '../../annotations/cached-service.ts';
 import { CLASS_ANNOTATION } from '../../annotations/keys.ts';
 import { splitKey } from '../../annotations/misspelt-keys.ts';

@@ -1,5 +1,5 @@
 // The target of a group that sets `spec.admissionOnly`. Another controller serves its routes, and Braid only judges them.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { GroupFinding, Profile } from '../../core/profile.ts';
 import { clash } from '../../core/verdict/group-clashes.ts';
 import { type Rule, withRules } from '../../group/cel.ts';

@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import PQueue from 'p-queue';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Outcome, Target } from '../../core/target/target.ts';
 import { listOf } from '../../group/problems.ts';
 import { hasStatus, messageOf } from '../../kube/errors.ts';

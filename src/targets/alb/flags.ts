@@ -1,5 +1,5 @@
 // The flags of `braid serve` that only the ALB target reads.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { TargetFlag } from '../kind.ts';
 
 const RATE_ERROR = 'Expected a whole number from 5 to 1000000.';

@@ -4,6 +4,7 @@ import type { DraftRoute, Exposure, Profile } from '../../core/profile.ts';
 import type { Group } from '../../group/group.ts';
 import { problem, quote } from '../../group/problems.ts';
 import { describeMatch } from '../../routing/match.ts';
+import { memoize } from '../../routing/memoize.ts';
 import { type ResourceRequest, UNAVAILABLE } from '../../routing/route.ts';
 import { healthProbeOf } from './backends/health-probe.ts';
 import {
@@ -81,10 +82,10 @@ export function albProfile(group: Group): Profile {
   const growth = (shared ?? existing ?? globalAccelerator?.length) ? undefined : 'raise spec.alb.maxBalancers';
   const shortRanges = priorityLimitsOf(group);
   const blockingListenerCount = listeners.filter((listener) => blocksOn(group, listener).length > 0).length;
-  const layoutOf = (route: DraftRoute) => {
+  const layoutOf = memoize((route: DraftRoute) => {
     const layersOn = layersOf(group, route);
     return listeners.map((listener) => ({ listener, layers: layersOn(listener) }));
-  };
+  });
   const servingLayers = (route: DraftRoute) =>
     layoutOf(route).flatMap(({ listener, layers }) =>
       layers.filter(({ role }) => role === 'serve').map((layer) => ({ listener, layer })),

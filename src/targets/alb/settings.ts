@@ -1,6 +1,6 @@
 // The schema of an IngressGroup's `spec.alb`. Each rule is given in CEL for the CRD, and as a function for the
 // commands.
-import { z } from 'zod';
+import * as z from 'zod';
 import { immutable, withRules } from '../../group/cel.ts';
 import { cidr } from '../../group/fields.ts';
 import type { CommonSpec, Group } from '../../group/group.ts';

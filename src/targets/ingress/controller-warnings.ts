@@ -1,6 +1,6 @@
 // Picks, from the Warning Events on a merged Ingress, those to show in its group's status. Such an Event is all that some
 // controllers say when they stop applying the Ingress, and none says when it has recovered, so each counts for a while.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Report } from '../../core/target/report.ts';
 import { printable, shorten } from '../../group/problems.ts';
 import { compareText } from '../../routing/precedence.ts';

@@ -1,5 +1,5 @@
 // The adapter of the profile `generic`. It reads the IngressClass to learn which controller will serve the Ingress.
-import { z } from 'zod';
+import * as z from 'zod';
 import { INGRESS_CLASSES } from '../../kube/resources.ts';
 import type { ControllerAdapter } from './adapter.io.ts';
 import { STANDARD_NEEDS, TRAEFIK_NEEDS } from './controller-needs.ts';

@@ -1,5 +1,5 @@
 // Reads, writes and deletes the merged Ingress object itself.
-import { z } from 'zod';
+import * as z from 'zod';
 import { MERGE } from '../../annotations/keys.ts';
 import type { Outcome } from '../../core/target/target.ts';
 import { OUTPUT_LABEL } from '../../group/keys.ts';

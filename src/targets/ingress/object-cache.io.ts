@@ -1,6 +1,6 @@
 // Applies and deletes one group's objects of one kind in the output namespace. It caches them, so that an unchanged
 // object costs no call, and watches them, so that a change by somebody else is undone.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Client } from '../../kube/client.ts';
 import { hasStatus } from '../../kube/errors.ts';
 import { type Resource, isAtLeast } from '../../kube/resources.ts';

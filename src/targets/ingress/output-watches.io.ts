@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Client } from '../../kube/client.ts';
 import type { Resource } from '../../kube/resources.ts';
 import { WatchCache } from '../../kube/watch-cache.ts';

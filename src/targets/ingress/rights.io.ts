@@ -1,5 +1,5 @@
 // Asks the API server whether Braid may write a merged Ingress in a namespace. An install grants that for each one.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Client } from '../../kube/client.ts';
 import { apiGroupOf, ENDPOINT_SLICES, INGRESSES, type Resource, SERVICES } from '../../kube/resources.ts';
 

@@ -2,7 +2,7 @@
 // namespace, since an annotation would hold too few routes.
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Install, groupObjectOf } from '../../kube/install.ts';
 import { CONFIG_MAPS, type Ref, cacheKeyOf } from '../../kube/resources.ts';
 import type { Route } from '../../routing/route.ts';

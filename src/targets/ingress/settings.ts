@@ -1,5 +1,5 @@
 // The schema of an IngressGroup's `spec.ingress`.
-import { z } from 'zod';
+import * as z from 'zod';
 import { immutable, withRules } from '../../group/cel.ts';
 import type { CommonSpec, Group } from '../../group/group.ts';
 

@@ -1,6 +1,6 @@
 // GKE takes minutes to apply a change of an Ingress, and sends requests to the old backends meanwhile. So a bridge that the
 // Ingress no longer names can stay for a while, and goes on following its endpoints. An annotation times that across restarts.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { ServicePort } from '../../core/endpoints.ts';
 import { APPLIED_ANNOTATION, type Manifest, SOURCE_ANNOTATION } from './manifests.ts';
 

@@ -41,7 +41,10 @@ function checkBatch(items) {
 
 export const findAll = (state, arns, kind) => checkBatch(arns).map((arn) => find(state, arn, kind));
 
-export const named = (table, name) => [...table.values()].find((resource) => resource.name === name);
+export function named(table, name) {
+  for (const resource of table.values()) if (resource.name === name) return resource;
+  return undefined;
+}
 
 export const findNamed = (state, names, kind) =>
   checkBatch(names).map((name) => {

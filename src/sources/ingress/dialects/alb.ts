@@ -1,6 +1,6 @@
 // Reads an Ingress as the AWS Load Balancer Controller does. It orders a group's Ingresses by `group.order` and then by name,
 // however specific their rules are, and its `conditions.NAME` annotation can add hosts and paths to a rule.
-import { z } from 'zod';
+import * as z from 'zod';
 import { annotationField, LBC } from '../../../annotations/keys.ts';
 import type { Ingress } from '../../../kube/ingress.ts';
 import { hasWildcard } from '../../../routing/glob.ts';

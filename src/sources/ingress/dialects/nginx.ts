@@ -1,5 +1,6 @@
 // Reads an Ingress as ingress-nginx does. It builds one nginx server for each host, from the Ingresses of all namespaces, so
 // some annotations act on others' routes, and a request never falls through from one server to another.
+import { rewritesPath } from '../../../annotations/nginx-dialect.ts';
 import { annotationField, NGINX } from '../../../annotations/keys.ts';
 import type { Ingress } from '../../../kube/ingress.ts';
 import { coveringWildcard, type Host, hostRank, isValidHost } from '../../../routing/host.ts';
@@ -17,8 +18,7 @@ const { by: RANKED_BY } = standardRank({ host: '', path: CATCH_ALL });
 
 const valueOf = ({ metadata }: Ingress, name: string): string => metadata.annotations[NGINX + name]?.trim() ?? '';
 
-/** Whether the path makes nginx read every path of its host as a regular expression that ignores case. */
-const rewrites = (ingress: Ingress, path: string): boolean => !['', path].includes(valueOf(ingress, 'rewrite-target'));
+const rewrites = (ingress: Ingress, path: string): boolean => rewritesPath(valueOf(ingress, 'rewrite-target'), path);
 
 /** The path on a host with no regular expressions. ingress-nginx reads ImplementationSpecific as Prefix. */
 const plainPathOf = ({ path, pathType }: WrittenPath): Path =>

@@ -1,5 +1,5 @@
 // What an Ingress sets for a whole host, and what it takes from the other Ingresses of its namespace there.
-import { flagOf, valueOf } from '../../../annotations/nginx-dialect.ts';
+import { flagOf, rewritesPath, valueOf } from '../../../annotations/nginx-dialect.ts';
 import type { AnnotationReader } from '../../../annotations/reader.ts';
 import { type Canary, type HostSetting, type HostSettingUse, olderFirst } from '../../../core/fragment.ts';
 import type { HostSettings } from '../../../core/host-settings.ts';
@@ -132,7 +132,7 @@ export function giveHostSettings(ingress: Ingress, reader: AnnotationReader, vie
   const usesRegexes = flagOf(reader, 'use-regex');
   const target = valueOf(reader, 'rewrite-target');
   for (const { host, path } of writtenPaths(ingress))
-    if (usesRegexes === true || (target !== undefined && target !== (path || '/'))) view.give('regex', host);
+    if (usesRegexes === true || rewritesPath(target, path)) view.give('regex', host);
 
   const key = hostWideGuardOf(ingress);
   if (key)

@@ -1,6 +1,6 @@
 // Reads an Ingress's paths into the locations that ingress-nginx would make of them, with the routes that those imply.
 import { annotationField, NGINX } from '../../../annotations/keys.ts';
-import { flagOf, valueOf } from '../../../annotations/nginx-dialect.ts';
+import { flagOf, rewritesPath, valueOf } from '../../../annotations/nginx-dialect.ts';
 import type { AnnotationReader } from '../../../annotations/reader.ts';
 import { type Findings, problem, quote } from '../../../group/problems.ts';
 import type { Ingress, IngressBackend } from '../../../kube/ingress.ts';
@@ -104,7 +104,7 @@ function withTargets(routes: WrittenRoute[], reader: AnnotationReader): WrittenR
     const text = textOf(route);
     if (isChallenge(route.match)) return route;
     if (fixed) return { ...route, action: fixed };
-    if (target === undefined || target === text) return route;
+    if (!rewritesPath(target, text)) return route;
     const { transform, redirect, fault } = rewriteOf(text, target);
     if (fault)
       reader.fork().refuse('Unsupported', 'rewrite-target', `${quote(target)}, for path ${quote(text)}, ${fault}.`);

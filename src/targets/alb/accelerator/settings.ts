@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { withRules } from '../../../group/cel.ts';
 
 const MAX_TAGS = 10;

@@ -48,7 +48,8 @@ export async function loadClients(
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
   // By default the SDK waits for ever, and one silent connection would stop its group.
   const requestHandler = { connectionTimeout: 5000, requestTimeout: timeoutMs, throwOnRequestTimeout: true };
-  const config = { maxAttempts: 5, requestHandler, ...given };
+  // A client's middleware never changes after its first call, so the SDK need not sort it again for each.
+  const config = { maxAttempts: 5, requestHandler, cacheMiddleware: true, ...given };
   function wrapped<C extends Client>(service: string, client: C): C {
     const middleware: Middleware =
       (next, { commandName = '' }) =>

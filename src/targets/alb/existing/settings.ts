@@ -1,5 +1,5 @@
 // The schema of an IngressGroup's `spec.alb.existing`.
-import { z } from 'zod';
+import * as z from 'zod';
 import { withRules } from '../../../group/cel.ts';
 import { MAX_PRIORITY } from '../rules/priority-numbers.ts';
 

@@ -1,5 +1,5 @@
 // Names the readiness gate and its label, which are stored in pods, and finds the backends that select a pod.
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Cluster } from '../../../core/cluster.ts';
 import { backendsOf } from '../../../routing/route.ts';
 import { hasAlb } from '../settings.ts';

@@ -1,6 +1,6 @@
 // The adapter of the profile `gce`, for GKE's Ingress controller. It reads tenants' BackendConfigs and
 // ManagedCertificates, and the pure files beside it decide what to copy.
-import { z } from 'zod';
+import * as z from 'zod';
 import { MANAGED_CERTIFICATES } from '../../../annotations/gce.ts';
 import { hasStatus } from '../../../kube/errors.ts';
 import type { Resource } from '../../../kube/resources.ts';

@@ -1,5 +1,5 @@
 // Parses a tenant's BackendConfig, and builds its copy for a bridge in the output namespace.
-import { z } from 'zod';
+import * as z from 'zod';
 import { quote } from '../../../group/problems.ts';
 import type { Secret } from '../../../kube/objects.ts';
 import { keyOf } from '../../../routing/route.ts';

@@ -1,5 +1,5 @@
 // Plans the ManagedCertificates of the merged Ingress, from those that its fragments name.
-import { z } from 'zod';
+import * as z from 'zod';
 import { MANAGED_CERTIFICATES } from '../../../annotations/gce.ts';
 import { listOf, quote } from '../../../group/problems.ts';
 import { routeId } from '../../../routing/digest.ts';

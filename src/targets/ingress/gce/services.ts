@@ -1,5 +1,5 @@
 // Reads the annotations that GKE reads from a backend's Service.
-import { z } from 'zod';
+import * as z from 'zod';
 import { type Code, quote } from '../../../group/problems.ts';
 import type { Service } from '../../../kube/objects.ts';
 import type { Backend } from '../../../routing/route.ts';
