@@ -1,8 +1,9 @@
-// The steps of docs/migrate.md, probed after every write to AWS. The test plays the old controller's part.
-import { writeFileSync } from 'node:fs';
+// The steps of docs/migrate.md, with its own commands, probed after every write to AWS. The test plays the old controller's part.
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import t from 'tap';
 import { evaluate } from '../aws/evaluate.js';
+import { inCheckout } from '../rig/checkout.js';
 import { eventually } from '../rig/eventually.js';
 import { group, ingress, namespace, service } from '../rig/objects.js';
 import { isolatedEnv, run } from '../rig/processes.js';
@@ -26,6 +27,18 @@ const versionsOf = (...teams) =>
   Promise.all(teams.map(async (team) => (await api('GET', pathOf(team))).metadata.resourceVersion));
 const braid = (...args) =>
   run(join(rig.bin, 'braid'), args, { env: isolatedEnv({ KUBECONFIG: rig.kubeconfig, PATH: process.env.PATH }) });
+
+/** Runs the commands under each of these numbered headings. The emulator has no address for curl to call. */
+async function steps(t, ...numbers) {
+  const sections = readFileSync(inCheckout('docs/migrate.md'), 'utf8').split('\n### ');
+  const blocks = numbers.map((number) => {
+    const section = sections.find((each) => each.startsWith(`${number}. `));
+    return Array.from(section.matchAll(/```sh\n(.*?)```/gs), ([, text]) => text).join('');
+  });
+  const script = `curl() { :; }\n${blocks.join('').replaceAll('shop.example.com', 'x.com')}`;
+  const env = isolatedEnv({ KUBECONFIG: rig.kubeconfig, PATH: `${rig.bin}:${process.env.PATH}` });
+  t.match(await run('sh', ['-ec', script], { env, cwd: rig.dir }), { code: 0 }, `step ${numbers.join(' and ')}`);
+}
 
 function reached(path) {
   const answer = evaluate(aws.snapshot()[0], { host: 'x.com', path });
@@ -53,7 +66,7 @@ await rig.apply([
 await oldIngress('shop', ['x.com/']);
 await oldIngress('api', ['x.com/api']);
 await oldIngress('late', ['y.com/']);
-const versions = await versionsOf(...TEAMS);
+let versions;
 const [astray, writes] = [[], []];
 
 t.test('the API server refuses a group that shadows its own class', async (t) => {
@@ -62,10 +75,10 @@ t.test('the API server refuses a group that shadows its own class', async (t) =>
 
 t.test('import and shadow: the new load balancer serves, and problems show in the group', async (t) => {
   writeFileSync(OLD_FILE, (await rig.kubectl(['get', 'ingressclass,ingress', '-A', '-o', 'yaml'])).stdout);
-  const imported = await braid('import', OLD_FILE);
-  t.match(imported, { code: 0, stdout: /shadowClass: alb/ });
-  writeFileSync(GROUPS_FILE, imported.stdout);
-  await rig.apply(imported.stdout);
+  await steps(t, 1);
+  t.match(readFileSync(GROUPS_FILE, 'utf8'), /shadowClass: alb/);
+  versions = await versionsOf(...TEAMS);
+  await steps(t, 2);
   await eventually(async () => (await status()).conditions[0].reason === 'Serving' && isServing());
   aws.settings.afterWrite = ({ operation }) => {
     writes.push(operation);
@@ -101,9 +114,11 @@ t.test('change the class: the address follows, and nothing is written to AWS', a
   const { address } = await status();
   const since = (await api('GET', INGRESSES)).metadata.resourceVersion;
   writes.length = 0;
+  // Two namespaces share the host.
+  await api('PATCH', GROUP, { spec: { allow: ['DnsAnnotations'] } });
+  await steps(t, 3, 4, 5);
+  await api('PATCH', pathOf('api'), { spec: { ingressClassName: 'braid' } });
   for (const team of ['shop', 'api']) {
-    const patch = '{"spec":{"ingressClassName":"braid"}}';
-    t.match(await rig.kubectl(['-n', team, 'patch', 'ingress', 'web', '--type=merge', '-p', patch]), { code: 0 });
     await eventually(async () => (await shown(team))[0].hostname === address);
     await api('PATCH', pathOf(team), { metadata: { finalizers: null } });
   }
