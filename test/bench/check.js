@@ -27,13 +27,15 @@ export async function check() {
       async () => assert.match(await node(BRAID, 'check', file), / 10000 admitted, 0 refused/),
       async () => assert.match(await node(BRAID, 'check', ofOthers), / 10000 skipped/),
       async () => assert.equal(Number(await node('-e', PARSE, file)), objects.length),
+      () => node(BRAID, '--version'),
     ];
     const times = works.map(() => []);
     for (let run = 0; run < RUNS; run++) for (const [at, work] of works.entries()) times[at].push(await timed(work));
-    const [checking, reading, parsing] = times.map(median);
+    const [checking, reading, parsing, starting] = times.map(median);
     return [
       ratioRow(`braid check of ${counted(COUNT)} Ingresses, against only parsing them`, checking, parsing, 2),
       ratioRow('The same when they are of another class, and so are read but not judged', reading, parsing),
+      ratioRow('Only starting Braid, with `--version`', starting, parsing),
     ];
   } finally {
     folder.remove();

@@ -1,5 +1,6 @@
 // One client creates fragments back to back, through Braid and through two webhooks that only say yes, in alternating
 // blocks. The controller works on them meanwhile, in a process of its own.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { counted, median, percentile, ratioRow, timed } from './figures.js';
 import { MANY_GROUPS, ONE_GROUP, SIZES } from './layouts.js';
 import { memoryRow } from './memory.js';
@@ -13,6 +14,8 @@ const BRAID_MS = 10_000;
 const SUSPENDED_MS = 3000;
 /** Each fragment is deleted this many creates later, so that the number stored stays level. */
 const WINDOW = 20;
+/** V8 takes this long to give unused memory back to the system. */
+const RELEASE_MS = 12_000;
 
 export async function stream(stage, added, ms) {
   const [times, live] = [[], []];
@@ -74,8 +77,12 @@ async function run(layout, { progress, plot }) {
     const [least, { yes, writes, braid, alone }] = [results[0], results.at(-1)];
     const most = `${counted(SIZES.at(-1))} in ${layout.name}`;
     if (layout === ONE_GROUP)
-      floors.push(memoryRow(`The webhook's memory at ${most}, before an edit of the group`, webhook));
+      floors.push(
+        memoryRow('The memory of the program that says yes', stage.sayYes),
+        memoryRow(`The webhook's memory at ${most}, before an edit of the group`, webhook),
+      );
     const waits = layout === ONE_GROUP ? await stalls(stage, layout, SIZES.at(-1)) : [];
+    await sleep(RELEASE_MS);
     return [
       ratioRow(`A create at ${most}, against the two writes: p50`, braid.p50, writes.p50, 1.15),
       ratioRow('The same with the controller suspended', alone.p50, writes.p50),

@@ -73,7 +73,7 @@ async function leftAlone(stage, targetGroups) {
 export const restart = ({ progress }) =>
   onWatchedStage(LAYOUT, async (stage) => {
     progress(`Serving ${counted(FRAGMENTS)} fragments`);
-    await stage.fillTo(FRAGMENTS);
+    await stage.restoreTo(FRAGMENTS);
     const allHaveAddresses = async () =>
       (await stage.rig.api('GET', WRITTEN_BY_BRAID[0])).items.every(({ status }) => status.loadBalancer.ingress);
     await eventually(allHaveAddresses, { what: 'every address', timeout: 300_000, interval: 2000 });

@@ -71,7 +71,7 @@ const { parts, plotFile } = readArguments();
 await prepareCheckout();
 const [rows, points] = [[], []];
 for (const name of parts) {
-  const progress = (text) => console.error(`${name}: ${text}`);
+  const progress = (text) => console.error(`${Math.round(process.uptime())} s, ${name}: ${text}`);
   try {
     const part = await PARTS[name]();
     const found = await part({ progress, plot: (series, size, ms) => points.push({ series, size, ms }) });
