@@ -621,9 +621,9 @@ t.test("the size of a fragment does not grow with a tenant's text times its rout
     })),
   ];
   const written = other('a/i', [`x.io/${'a'.repeat(100_000)}`], lbc({ 'conditions.web': JSON.stringify(conditions) }));
-  const { routes } = world({ dialect: 'alb' }).review(written);
-  t.equal(routes.after.length, 1001);
-  t.ok(routes.after.every(({ key }) => key.length < 2000));
+  const { routes } = world({ dialect: 'alb' }).review(written).fragments.after;
+  t.equal(routes.length, 1001);
+  t.ok(routes.every(({ key }) => key.length < 2000));
 });
 
 t.test('the group itself', async (t) => {

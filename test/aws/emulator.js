@@ -23,8 +23,8 @@ import { errorResponse, parseRequest } from './wire.js';
  * `given` overrides the settings of settings.js. With `saved`, it starts with what an earlier emulator's `save()` gave.
  * `policies` has IAM policies by access key. A key that has none may do anything.
  */
-export async function startAws({ motoServer, port = 0, saved, ...given } = {}) {
-  const plainMoto = await startMoto(motoServer);
+export async function startAws({ port = 0, saved, ...given } = {}) {
+  const plainMoto = await startMoto();
   const moto = saved ? await withAliases(plainMoto) : plainMoto;
   const settings = withDefaults(given);
   const scripts = { loadBalancers: new Map(), health: undefined };

@@ -1,23 +1,40 @@
+import { once } from 'node:events';
+import { connect } from 'node:net';
 import { join } from 'node:path';
-import { freePort } from '../rig/ports.js';
+import { inCheckout } from '../rig/checkout.js';
 import { isolatedEnv, startProcess, temporaryFolder } from '../rig/processes.js';
-import { findTools } from '../rig/tools.js';
+import { findTools, pythonBeside } from '../rig/tools.js';
 
-/** Plain moto on loopback. With no path given, the rig finds or installs one. */
-export async function startMoto(motoServer) {
-  const command = motoServer ?? (await findTools(['moto_server'])).moto_server;
-  const port = await freePort();
+/** Starts moto-forks.py, and gives its `port` and `stop`. */
+export async function startMotoForks() {
+  const { moto_server: motoServer } = await findTools(['moto_server']);
   const folder = temporaryFolder();
-  const moto = startProcess(command, ['-H', '127.0.0.1', '-p', String(port)], {
+  const forks = startProcess(pythonBeside(motoServer), [inCheckout('test/aws/moto-forks.py')], {
     logFile: join(folder.path, 'moto.log'),
     env: isolatedEnv({ MOTO_EC2_LOAD_DEFAULT_AMIS: 'false', MOTO_ACM_VALIDATION_WAIT: '0' }),
   });
-  const stop = () => moto.kill().then(() => folder.remove());
+  const stop = () => forks.kill().then(() => folder.remove());
   try {
-    await moto.until(() => moto.log().includes('Running on'), 'moto to listen');
+    return { port: await forks.until(() => /Forking on port (\d+)\n/.exec(forks.log())?.[1], 'moto to load'), stop };
   } catch (error) {
     await stop();
     throw error;
   }
-  return { endpoint: `http://127.0.0.1:${port}`, stop };
+}
+
+/** Plain moto on loopback. `npm test` loads moto once for all files, and names that process's port in RIG_MOTO_FORKS. */
+export async function startMoto() {
+  const own = process.env.RIG_MOTO_FORKS ? undefined : await startMotoForks();
+  const socket = connect(Number(own?.port ?? process.env.RIG_MOTO_FORKS), '127.0.0.1');
+  async function stop() {
+    socket.destroy();
+    await own?.stop();
+  }
+  try {
+    const [port] = await once(socket, 'data', { signal: AbortSignal.timeout(60_000) });
+    return { endpoint: `http://127.0.0.1:${Number(port)}`, stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
 }

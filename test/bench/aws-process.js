@@ -2,6 +2,6 @@
 import { startAws } from '../aws/emulator.js';
 
 const limits = { loadBalancers: 100, targetGroups: 10_000, rules: 300 };
-const aws = await startAws({ motoServer: process.argv[2], limits, shuffle: false });
+const aws = await startAws({ limits, shuffle: false });
 setInterval(() => aws.calls.splice(0), 1000);
 console.log(aws.endpoint);

@@ -10,7 +10,6 @@ import { freePort } from '../rig/ports.js';
 import { runOrThrow, startProcess, temporaryFolder } from '../rig/processes.js';
 import { startRig } from '../rig/rig.js';
 import { startServiceProxy } from '../rig/service-proxy.js';
-import { findTools } from '../rig/tools.js';
 import { inParallel } from './figures.js';
 import { installGatewayApi } from '../rig/gateway-api.js';
 
@@ -44,9 +43,8 @@ async function launch(dir, name, command) {
 }
 
 /** AWS does not share a cluster's cores, so the emulator runs apart, and only on what the others leave. */
-async function startEmulator(dir) {
-  const { moto_server: moto } = await findTools(['moto_server']);
-  return launch(dir, 'aws', ['nice', '-n', '19', process.execPath, inCheckout('test/bench/aws-process.js'), moto]);
+function startEmulator(dir) {
+  return launch(dir, 'aws', ['nice', '-n', '19', process.execPath, inCheckout('test/bench/aws-process.js')]);
 }
 
 const calledAt = (port, webhooks, caBundle) =>
@@ -63,10 +61,12 @@ async function addSayYes(rig, undo) {
   const certs = join(rig.dir, 'say-yes');
   await runOrThrow(inCheckout('webhook-certs/generate.sh'), [certs, 'IP:127.0.0.1']);
   const ports = await Promise.all(rig.replicas.map(freePort));
+  const programs = [];
   for (const port of ports) {
     const script = inCheckout('test/bench/say-yes-process.js');
     const command = [process.execPath, script, certs, String(port), rig.kubeconfig];
-    undo.push((await launch(rig.dir, `say-yes-${port}`, command)).kill);
+    programs.push(await launch(rig.dir, `say-yes-${port}`, command));
+    undo.push(programs.at(-1).kill);
   }
   const isAlone = ports.length === 1;
   const port = isAlone ? ports[0] : await freePort();
@@ -84,6 +84,7 @@ async function addSayYes(rig, undo) {
     await rig.api('POST', path, copy);
     if (isAlone) await rig.api('PATCH', `${path}/braid`, { webhooks: calledAt(rig.replicas[0].port, webhooks) });
   }
+  return programs;
 }
 
 function cpuSecondsOf(pid) {
@@ -178,11 +179,18 @@ export async function onStage({ layout, replicas = 1 }, work) {
     if (emulator) undo.push(emulator.kill);
     // The targets' one security group has no room for a rule from each of 100 ALBs.
     const braidArgs = [`--aws-rate=${AWS_RATE}`, '--no-target-access'];
-    const rig = await startRig({ replicas, controllers: 1, braidArgs, aws: false, awsEndpoint: emulator?.line });
+    const rig = await startRig({
+      replicas,
+      controllers: 1,
+      braidArgs,
+      asInImage: true,
+      aws: false,
+      awsEndpoint: emulator?.line,
+    });
     undo.push(rig.stop);
-    await addSayYes(rig, undo);
+    const [sayYes] = await addSayYes(rig, undo);
     if (layout.usesGateways) await installGatewayApi(rig);
-    const stage = stageOn(rig, layout);
+    const stage = { ...stageOn(rig, layout), sayYes: { pid: () => sayYes.pid } };
     for (const object of layout.base()) await stage.create(object);
     return await work(stage);
   } finally {

@@ -2,7 +2,6 @@
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { EventEmitter } from 'node:events';
 import { startAws } from '../aws/emulator.js';
-import { findTools } from '../rig/tools.js';
 import { onStage } from './stage.js';
 
 /** Counts the time in which the server on this port has a request to answer. */
@@ -30,10 +29,9 @@ export const onWatchedStage = (layout, work) =>
   onStage({ layout: { ...layout, usesAws: false, base: () => [] } }, async (stage) => {
     // A rig without an emulator sends its calls to a free port.
     const port = Number(new URL(stage.rig.aws.endpoint).port);
-    const { moto_server: motoServer } = await findTools(['moto_server']);
     const writes = new EventEmitter();
     const afterWrite = ({ operation, input }) => void writes.emit(operation, input);
-    const aws = await startAws({ motoServer, port, shuffle: false, afterWrite });
+    const aws = await startAws({ port, shuffle: false, afterWrite });
     const clock = clockOf(port);
     try {
       for (const object of layout.base()) await stage.create(object);

@@ -4,11 +4,12 @@ import { text } from 'node:stream/consumers';
 import { BRAID, USER_NODE, inCheckout } from '../rig/checkout.js';
 import { isolatedEnv, spawnPlain } from '../rig/processes.js';
 
-/** Runs the bundle or, with `nodeArgs`, the source, in which a loader hook can see each package that is imported. */
-export function start(args, { nodeArgs, ...options } = {}) {
-  const [node, ...program] = nodeArgs
-    ? [process.execPath, ...nodeArgs, inCheckout('src/cli/main.ts')]
-    : [USER_NODE, BRAID];
+/**
+ * Runs the bundle or, with `nodeArgs`, the source, in which a loader hook can see each package that is imported.
+ * A test that polls passes its own `node`, which starts faster than an older one.
+ */
+export function start(args, { nodeArgs, node = nodeArgs ? process.execPath : USER_NODE, ...options } = {}) {
+  const program = nodeArgs ? [...nodeArgs, inCheckout('src/cli/main.ts')] : [BRAID];
   return spawnPlain(node, [...program, ...args], { env: isolatedEnv(), ...options });
 }
 

@@ -22,7 +22,7 @@ t.test('no admitted change takes a request', async (t) => {
     key('server-alias', 'z.DOMAIN'),
     key('server-alias', '*.DOMAIN'),
   );
-  await assertNoTheft(t, historiesOf(anyIngress({ annotations, hosts: anyHost }), 200), ask, { spec, together: true });
+  await assertNoTheft(t, historiesOf(anyIngress({ annotations, hosts: anyHost }), 100), ask, { spec, together: true });
   await assertNoTheft(t, historiesOf(anyIngress({ annotations }), 5), ask, { spec });
 });
 

@@ -29,6 +29,7 @@ const WITH_AWS = { ...aws.env, AWS_ACCESS_KEY_ID: 'operator' };
 async function run(args, env = {}) {
   const { code, stdout, stderr } = await braid([...args, '-o', 'json'], {
     env: isolatedEnv({ KUBECONFIG: rig.kubeconfig, ...env }),
+    node: process.execPath,
   });
   if (code > 1) throw new Error(stderr);
   const { steps, checks = steps } = JSON.parse(stdout);
@@ -48,10 +49,10 @@ const doctor = () => run(['doctor']);
 async function names(t, command, name, message) {
   let found;
   const isIt = async () => (found = await command()).failure?.name === name && message.test(found.failure.message);
-  await eventually(isIt, { timeout: 60_000, interval: 300 }).catch(() => {});
+  await eventually(isIt, { timeout: 60_000, interval: 1000 }).catch(() => {});
   t.match(found, { code: 1, failure: { name, message } });
 }
-const isWell = (command) => eventually(async () => (await command()).code === 0, { interval: 300 });
+const isWell = (command) => eventually(async () => (await command()).code === 0, { interval: 1000 });
 const problemOf = async (name) =>
   (await api('GET', `${INGRESSES}/${name}`)).metadata.annotations?.['ingressbraid.io/problem'];
 const setAlb = (alb) => api('PATCH', `${GROUPS}/public`, { spec: { alb } });

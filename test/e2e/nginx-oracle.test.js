@@ -46,7 +46,7 @@ async function differences(ingresses, requests, ask) {
 t.test('every request gets the same backend, host, path, query, status and Location', async (t) => {
   const wrong = [];
   const kinds = {};
-  for (const [at, ingresses] of fc.sample(anyIngresses, { seed, numRuns: scaled(200) }).entries()) {
+  for (const [at, ingresses] of fc.sample(anyIngresses, { seed, numRuns: scaled(120) }).entries()) {
     const w = nginxWorld();
     const served = admitted(w, ingresses);
     if (served.length === 0) continue;

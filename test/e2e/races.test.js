@@ -14,8 +14,10 @@ import { group, ingress, namespace, service } from '../rig/objects.js';
 import { startRig } from '../rig/rig.js';
 
 t.setTimeout(600_000);
-const rig = await startRig({ replicas: 2, aws: false });
+const rig = await startRig({ replicas: 2, controllers: 1, aws: false });
 t.teardown(() => rig.stop());
+// The controller has made the certificates, and has no part in a race. The soak runs races beside one.
+await rig.controllers[0].stop();
 
 const TEAMS = ['a', 'b', 'c', 'd'];
 const MAPS = '/api/v1/namespaces/braid-system/configmaps';

@@ -2,6 +2,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { startMotoForks } from '../aws/moto.js';
 import { inCheckout, prepareCheckout } from './checkout.js';
 import { runOrThrow } from './processes.js';
 import { findTools, TOOL_NAMES } from './tools.js';
@@ -25,15 +26,18 @@ async function prepare(args) {
 }
 
 const args = process.argv.slice(2);
-const { node } = await prepare(args).catch((error) => {
+const tools = await prepare(args).catch((error) => {
   console.error(error.message);
   process.exit(1);
 });
 
+const motoForks = tools.moto_server && (await startMotoForks());
 // An API server lives for one file, so it may trade memory for time.
 const env = { GOGC: '300', NODE_COMPILE_CACHE: inCheckout('node_modules/.cache/node'), ...process.env };
+Object.assign(env, { RIG_TOOLS: JSON.stringify(tools), RIG_MOTO_FORKS: motoForks?.port });
 // The tests run on the image's version of Node, which needs no loader for TypeScript.
-const tap = spawn(node, [TAP, ...args], { stdio: 'inherit', env });
+const tap = spawn(tools.node, [TAP, ...args], { stdio: 'inherit', env });
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => tap.kill(signal));
 const [code] = await once(tap, 'exit');
+await motoForks?.stop();
 process.exitCode = code ?? 1;

@@ -4,7 +4,8 @@ import { freePort } from './ports.js';
 import { startProcess } from './processes.js';
 
 /** One Braid process, not yet started, with a readiness probe. Its ports and its log outlast restarts. */
-export async function createReplica({ braid = BRAID, args, nodeArgs = [], env, logFile }) {
+export async function createReplica({ braid = BRAID, args, nodeArgs = [], env, logFile, asInImage }) {
+  const [imageFlags, imageEnv] = asInImage ? [NODE_FLAGS, MALLOC_ENV] : [[], {}];
   const [port, healthPort] = [await freePort(), await freePort()];
   const allArgs = [...args, '--bind=127.0.0.1', `--port=${port}`, `--health-port=${healthPort}`];
   let script = braid;
@@ -42,8 +43,8 @@ export async function createReplica({ braid = BRAID, args, nodeArgs = [], env, l
     async start({ wait = true, args: more = [], braid: build = script } = {}) {
       if (current?.running) throw new Error('The replica is already running');
       script = build;
-      const command = [...NODE_FLAGS, ...nodeArgs, script, ...allArgs, ...more];
-      const program = startProcess(process.execPath, command, { env: { ...env, ...MALLOC_ENV }, logFile });
+      const command = [...imageFlags, ...nodeArgs, script, ...allArgs, ...more];
+      const program = startProcess(process.execPath, command, { env: { ...env, ...imageEnv }, logFile });
       const life = { running: true, ready: false, program };
       current = life;
       life.program.exited.then(() => (life.running = false));

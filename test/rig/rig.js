@@ -9,7 +9,6 @@ import { ingress } from './objects.js';
 import { freePort } from './ports.js';
 import { isolatedEnv, temporaryFolder } from './processes.js';
 import { createReplica } from './replica.js';
-import { findTools } from './tools.js';
 
 function emulatorAt(endpoint) {
   const keys = { AWS_ACCESS_KEY_ID: 'dummy', AWS_SECRET_ACCESS_KEY: 'dummy' };
@@ -27,8 +26,8 @@ async function provideAws({ aws, awsEndpoint }) {
   if (awsEndpoint) return emulatorAt(awsEndpoint);
   // Nothing listens there, so every call to AWS fails on loopback.
   if (!aws) return emulatorAt(`http://127.0.0.1:${await freePort()}`);
-  const [{ startAws }, tools] = await Promise.all([import('../aws/emulator.js'), findTools(['moto_server'])]);
-  return startAws({ motoServer: tools.moto_server });
+  const { startAws } = await import('../aws/emulator.js');
+  return startAws();
 }
 
 /** Gives a shipped Deployment's arguments, with what a kubelet would supply, and a kubeconfig of its service account. */
@@ -65,6 +64,7 @@ function webhooksAnswer({ api }) {
  * - `awsEndpoint` shares another rig's emulator, and `aws: false` starts none.
  * - `links` has each process reach the API server through a proxy of its own, its `link`.
  * - `braid` is the path of another build's main.js. `braidArgs` are further arguments, and `nodeArgs` are Node's.
+ * - `asInImage` gives Node the image's flags and allocator settings, which save memory and cost time.
  * - `env` holds further environment variables for every process of Braid.
  * - `beforeBraid(plane)` is awaited before the first process starts.
  * - `grantOutput: false` leaves Braid with the rights of install.yaml, so that it can write no merged Ingress.
@@ -74,7 +74,7 @@ function webhooksAnswer({ api }) {
  */
 export async function startRig(options = {}) {
   const { replicas: count = 1, cluster = 'rig', aws: wantsAws = true, braidArgs = [], progress = () => {} } = options;
-  const { braid, nodeArgs } = options;
+  const { braid, nodeArgs, asInImage } = options;
   const undo = [];
   async function stop() {
     for (const step of undo.splice(0).toReversed()) await step();
@@ -118,6 +118,7 @@ export async function startRig(options = {}) {
           braid,
           args: allArgs,
           nodeArgs,
+          asInImage,
           env: isolatedEnv({ ...env, ...options.env }),
           logFile,
         });

@@ -9,13 +9,11 @@ const askWith =
   (path) =>
     run(path, args);
 
-/** moto_server has no version flag, so the Python beside it is asked. */
-async function askMoto(path) {
-  const help = await run(path, ['--help']);
-  if (help.code !== 0) return help;
-  const python = [join(dirname(path), 'python3'), onPath('python3')[0]].find((file) => file && existsSync(file));
-  return run(python ?? 'python3', ['-c', 'from importlib.metadata import version; print(version("moto"))']);
-}
+/** The Python that has the packages of this installed script. */
+export const pythonBeside = (path) => [join(dirname(path), 'python3')].find(existsSync) ?? 'python3';
+
+/** moto_server has no version flag, so its Python is asked. */
+const askMoto = (path) => run(pythonBeside(path), ['-c', 'import flask, moto; print(moto.__version__)']);
 
 /** For each program: its pinned conda-forge package, the oldest version to take from PATH, and how to ask for that. */
 const TOOLS = {
@@ -93,7 +91,8 @@ async function install(name, installer) {
   return cached(name);
 }
 
-const probed = new Map();
+/** `npm test` looks once for all files, and passes on what it found. */
+const probed = new Map(Object.entries(JSON.parse(process.env.RIG_TOOLS ?? '{}')));
 
 /** Gives `{name: path}`: a program on PATH if it runs and is new enough, else the pinned one, installed if need be. */
 export async function findTools(names) {

@@ -146,7 +146,7 @@ function memoryOf({ rig, other, auditor }, since) {
 /** The first cluster has two webhooks and two controllers. The second is confined, and begins on the build `release`. */
 async function startClusters({ dir, release, progress }, undo) {
   const probe = new URL(`heap-probe.js?${new URLSearchParams({ to: dir })}`, import.meta.url);
-  const common = { replicas: 2, history: true, nodeArgs: ['--expose-gc', `--import=${probe}`] };
+  const common = { replicas: 2, history: true, asInImage: true, nodeArgs: ['--expose-gc', `--import=${probe}`] };
   const rig = await startRig({ ...common, cluster: CLUSTERS[0], controllers: 2, links: true, dir, progress });
   undo.push(rig.stop);
   progress('Starting the second cluster');
