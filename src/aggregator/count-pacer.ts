@@ -29,7 +29,7 @@ export class CountPacer {
     return true;
   }
 
-  /** Takes the group out of line, because its stored counts are right again or are being written anyway. */
+  /** Takes the group out of line. Its next reconcile asks again if its counts still differ. */
   forget(group: string): void {
     this.#waiting.delete(group);
     this.#woken.delete(group);

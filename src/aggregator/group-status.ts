@@ -137,13 +137,16 @@ export function hasRoomChanged({ status: before }: Group, after: GroupStatus): b
   return !isDeepStrictEqual(roomIn(before), roomIn(after));
 }
 
+const withoutUse = (capacity: GroupStatus['capacity']) => capacity?.map((use) => ({ ...use, used: 0 }));
+
 /** A status without the figures that only people and metrics read. Whether a group has any route matters to a new leader. */
-const withoutCounts = ({ fragments, routes, capacity, ...rest }: GroupStatus): GroupStatus => ({
+const withoutCounts = ({ fragments, routes, capacity, balancers, ...rest }: GroupStatus): GroupStatus => ({
   ...rest,
   fragments: Math.sign(fragments ?? 0),
   routes: Math.sign(routes ?? 0),
   namespaces: undefined,
-  capacity: capacity?.map((use) => ({ ...use, used: 0 })),
+  capacity: withoutUse(capacity),
+  balancers: balancers?.map((each) => ({ ...each, capacity: withoutUse(each.capacity) })),
 });
 
 /** Whether the two statuses are the same but for their counts. */

@@ -164,7 +164,10 @@ export class Cluster<T extends SourceObject = SourceObject> implements Lister {
     return [...new Set([...this.#place(users), ...keepers])];
   }
 
-  /** `judged` spares reading a new object again. It must come from a verdict on the cluster as it is now. */
+  /**
+   * `judged` is the group and the fragment that a verdict has just found for this new object, on the cluster as it is now.
+   * With it, the object is not read a second time.
+   */
   setObject(key: string, object: T | undefined, judged?: Member): string[] {
     const namespace = key.slice(0, key.indexOf('/'));
     replace(this.#objects, key, object);
@@ -357,7 +360,7 @@ export class Cluster<T extends SourceObject = SourceObject> implements Lister {
     return this.#place(moved.map(([key]) => key));
   }
 
-  /** Reads these objects again, and returns the groups that this changes. */
+  /** Reads these objects again, and returns the groups that this changes. `firstAsJudged` is the fragment of `keys[0]`. */
   #place(keys: string[], firstAsJudged?: Member): string[] {
     const changed = new Set<string | undefined>();
     // The loop also visits the keys that it adds. It ends, because reading a fragment again changes no setting that it gives.

@@ -45,7 +45,7 @@ export class Counters<Table extends string> {
     else if (after !== before) rows.set(row, after);
   }
 
-  /** The columns of a row that have been changed, here or in the base. */
+  /** The columns of a row that are not 0 in the base, or that these counters have changed. */
   columns(table: Table, row: string): Set<string> {
     const own = Array.from(entriesOf(this.#tables.get(table)?.get(row)), ([column]) => column);
     return new Set([...(this.#base?.columns(table, row) ?? []), ...own]);

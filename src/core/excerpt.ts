@@ -13,7 +13,7 @@ export type ExcerptEntry =
 
 export interface Excerpt {
   groups: Group[];
-  /** Each entry comes after those that it depends on, so that no object is read twice. */
+  /** Namespaces, Services and Gateways come first, so that their arrival has no fragment read again. */
   entries: ExcerptEntry[];
 }
 

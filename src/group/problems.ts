@@ -5,7 +5,8 @@
 export const CODES = {
   HostTaken: 'Another namespace has the host: in a group that gives each host to one, or in another group.',
   RouteTaken: 'Another namespace has the same host and path.',
-  PathOverlap: "The route overlaps another namespace's, and the one that would lose requests has not agreed.",
+  PathOverlap:
+    "The route overlaps another namespace's, and the one that would lose requests has not agreed, or would have to answer 503.",
   Reserved: 'The group reserves the host or path for other namespaces.',
   HostNotAllowed: 'The host is not among those that the group serves.',
   GuardRequired:

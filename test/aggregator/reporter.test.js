@@ -1,6 +1,7 @@
 import { mock } from 'node:test';
 import pino from 'pino';
 import t from 'tap';
+import { differOnlyInCounts } from '../../src/aggregator/group-status.ts';
 import { Reporter } from '../../src/aggregator/reporter.ts';
 import { groupOf, ingress } from '../core/world.js';
 
@@ -83,4 +84,11 @@ t.test('what admission or a new leader goes by is never held back', async (t) =>
     statusOf(0),
   ];
   for (const status of urgent) t.ok(await write('public', status), JSON.stringify(status));
+});
+
+t.test('the use of one of several load balancers is a count too, but its hosts are not', async (t) => {
+  const withBalancer = (used, hosts) =>
+    statusOf(1, { balancers: [{ number: 1, hosts, capacity: [{ resource: 'rules', used, limit: 100 }] }] });
+  t.ok(differOnlyInCounts(withBalancer(1, ['a.test']), withBalancer(2, ['a.test'])));
+  t.notOk(differOnlyInCounts(withBalancer(1, ['a.test']), withBalancer(1, ['b.test'])));
 });

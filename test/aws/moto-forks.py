@@ -27,5 +27,6 @@ class Fork(socketserver.StreamRequestHandler):
 
 
 server = socketserver.ForkingTCPServer(("127.0.0.1", 0), Fork)
+server.max_children = 1000
 print("Forking on port", server.server_address[1], flush=True)
 server.serve_forever()

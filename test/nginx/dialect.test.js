@@ -171,12 +171,33 @@ for (const sharing of ['Route', 'Subtree']) {
       problems: [{ code: 'PathOverlap', message: /would come between .* of Ingress bank\/web and the guarded/ }],
       holders: ['bank/web'],
     });
-    w.store(...wider);
-    t.same(answers(), before, 'nor can one that was stored without a review');
-    t.same(w.serve().told, { 'shop/web': ['PathOverlap'] });
     t.ok(w.apply('shop/web', 'a.test/shop', shared).allowed, 'a path beside it is admitted');
+    t.same(answers(), before);
+    w.store(...wider);
+    t.equal(w.ask('a.test/app/bank/x.js'), '503', 'one that was stored without a review bypasses no guard');
   });
 }
+
+t.test("an edit stays served beside another namespace's route that answers 503 already", async (t) => {
+  const w = nginxWorld({ sharing: 'Route' });
+  w.apply('shop/web', 'a.test/app');
+  w.serve();
+  w.apply('evil/web', 'a.test/app/x');
+  w.apply('evil/assets', 'a.test/.*\\.(js|css|png)$', { 'use-regex': 'true', ...GUARD });
+  t.equal(w.ask('a.test/app/x'), '503');
+  t.ok(w.apply('shop/web', 'a.test/app', { 'use-regex': 'true' }).allowed);
+  t.equal(w.ask('a.test/app/cart'), 'shop/web a.test /app/cart');
+});
+
+t.test("a neighbour's many guarded expressions do not make paths behind them too costly to review", async (t) => {
+  const w = nginxWorld({ sharing: 'Route' });
+  const pad = 'a'.repeat(40);
+  for (let at = 0; at < 95; at++)
+    w.apply(`evil/g${at}`, `a.test/e/.*${pad}${at}.*${pad}b${at}$`, { 'use-regex': 'true', ...GUARD });
+  const paths = Array.from({ length: 50 }, (_, at) => `a.test/.*p${at}$`);
+  const { problems } = w.apply('shop/web', paths, { 'use-regex': 'true' });
+  t.notMatch(JSON.stringify(problems), /too much work/);
+});
 
 t.test(
   "a guard on a whole host closes its namespace's routes there, and keeps their class from changing",

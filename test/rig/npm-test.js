@@ -22,16 +22,16 @@ async function prepare(args) {
   await prepareCheckout();
   await buildTap();
   // Chosen files install only what they use.
-  return findTools(args.some((arg) => existsSync(arg)) ? ['node'] : TOOL_NAMES);
+  const tools = await findTools(args.some((arg) => existsSync(arg)) ? ['node'] : TOOL_NAMES);
+  return { tools, motoForks: tools.moto_server && (await startMotoForks()) };
 }
 
 const args = process.argv.slice(2);
-const tools = await prepare(args).catch((error) => {
+const { tools, motoForks } = await prepare(args).catch((error) => {
   console.error(error.message);
   process.exit(1);
 });
 
-const motoForks = tools.moto_server && (await startMotoForks());
 // An API server lives for one file, so it may trade memory for time.
 const env = { GOGC: '300', NODE_COMPILE_CACHE: inCheckout('node_modules/.cache/node'), ...process.env };
 Object.assign(env, { RIG_TOOLS: JSON.stringify(tools), RIG_MOTO_FORKS: motoForks?.port });

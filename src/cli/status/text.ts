@@ -188,7 +188,7 @@ function heading(group: GroupReport, maxItems: number): Line[] {
     ...(reportedRoutes === null
       ? []
       : note(
-          `Braid last reported ${pluralize(reportedRoutes, 'route')} in the group, so what is served differs from the tree.`,
+          `Braid last reported ${pluralize(reportedRoutes, 'route')} in the group. Its count may be late, or what is served differs from the tree.`,
         )),
   ];
 }

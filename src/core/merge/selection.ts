@@ -8,7 +8,6 @@ import { isSameRoute, type ResourceRequest, type Route, type RouteClaim } from '
 import type { Placer } from '../balancers/placer.ts';
 import { ConflictFinder } from '../conflicts.ts';
 import { conflictProblem } from '../messages.ts';
-import { comesBetween, putOutOfTurnBy } from '../out-of-turn.ts';
 import { onlyWarns, type Policy } from '../policy.ts';
 import { noRoom } from '../quota-messages.ts';
 import { isCapacityResource, type Overrun, overrunsOf, writtenCapacityOf } from '../quota.ts';
@@ -25,9 +24,6 @@ import { requirementJudge } from './unguarded.ts';
  * and gets no problem.
  */
 const MAX_COST_OF_A_SERVED_ROUTE = 100_000;
-
-/** The most that one merge spends on `putOutOfTurnBy`. Past it, new routes are served, and guards still hold. */
-const MAX_COST_OF_TURNS = 50_000_000;
 
 export interface SelectionFacts extends Pick<HandOver, 'ownersOf' | 'backends'> {
   /** Set if the group has several load balancers. It then decides on room, in place of the target's limits. */
@@ -58,7 +54,6 @@ export function select(
    */
   const closureRequests = new Map<Candidate, ResourceRequest[]>();
   const judgeRequirements = requirementJudge(policy);
-  const turnMeter = new Meter(MAX_COST_OF_TURNS);
   let hasLostConsent = false;
 
   const isTolerated = ({ served }: Candidate, found: Problem): boolean =>
@@ -79,15 +74,9 @@ export function select(
       meter: served ? new Meter(MAX_COST_OF_A_SERVED_ROUTE) : undefined,
     });
 
-  function checkTurn({ route, served, problems }: Candidate): void {
-    if (served || profile.dialect !== 'nginx') return;
-    const outOfTurn = putOutOfTurnBy(route, heldRoutes, turnMeter);
-    if (outOfTurn) problems.push(comesBetween(route, outOfTurn));
-  }
-
   function checkConflicts(candidate: Candidate): void {
     const conflict = finderFor(candidate).conflict(candidate.route);
-    if (!conflict) return checkTurn(candidate);
+    if (!conflict) return;
     if (candidate.problems.length > 0 && !candidate.served) candidate.servedInstead = conflict.holder;
     const found = reportConflict(candidate, conflict);
     hasLostConsent ||= candidate.served && conflict.code === 'PathOverlap';

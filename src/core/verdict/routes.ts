@@ -10,7 +10,7 @@ import { ConflictFinder } from '../conflicts.ts';
 import { derivedRoutesIn, liesWithin } from '../derived-routes.ts';
 import type { GroupIndex } from '../group-index.ts';
 import { conflictProblem, duplicate, hostInOtherGroup, tooCostly } from '../messages.ts';
-import { comesBetween, putOutOfTurnBy } from '../out-of-turn.ts';
+import { comesBetweenProblem, putOutOfTurnBy } from '../out-of-turn.ts';
 import { onlyWarns, violationsOf } from '../policy.ts';
 import { type Conflict, canLoseTo } from '../sharing.ts';
 import type { Write } from './quota.ts';
@@ -119,7 +119,7 @@ export function reviewRoutes(
       const holder = isNew ? withHeld?.holder : undefined;
       findings.push({ problem: isUnserved ? withNotServedNote(found) : found, isNew, holder, furtherHolders });
     } else if (outOfTurn) {
-      findings.push({ problem: comesBetween(route, outOfTurn), isNew, holder: outOfTurn.route });
+      findings.push({ problem: comesBetweenProblem(route, outOfTurn), isNew, holder: outOfTurn.route });
     } else if (isNew && violations.length === 0) {
       warnings.push(...warningsOn(route, groupIndex, groups, forWarnings));
     }

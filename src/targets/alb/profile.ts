@@ -186,14 +186,12 @@ export function albProfile(group: Group): Profile {
     },
     resourceRequestsOf(route) {
       const layout = layoutOf(route).filter(({ layers }) => layers.length > 0);
-      const own = layout.flatMap(({ layers }) => layers).reduce((sum, layer) => sum + ruleCountIn(layer), 0);
-      const amount = own + closureRuleCount(route, listeners);
+      const rulesIn = (parts: typeof layout): number =>
+        parts.flatMap(({ layers }) => layers).reduce((sum, layer) => sum + ruleCountIn(layer), 0);
+      const amount = rulesIn(layout) + closureRuleCount(route, listeners);
       const rulesKey = route.ports ? `${route.key} ${route.ports.join()}` : route.key;
       const rulesOn = (listener: ListenerSpec): number =>
-        layersOf(
-          group,
-          route,
-        )(listener).reduce((sum, layer) => sum + ruleCountIn(layer), closureRuleCount(route, [listener]));
+        rulesIn(layout.filter((each) => each.listener.port === listener.port)) + closureRuleCount(route, [listener]);
       return [
         { resource: 'rules', key: rulesKey, amount },
         ...shortRanges.map((listener) => ({
