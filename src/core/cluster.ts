@@ -331,7 +331,7 @@ export class Cluster<T extends SourceObject = SourceObject> implements Lister {
     const changed = new Set<string | undefined>();
     for (const fragment of fragments) {
       const member = this.#members.get(fragment.key);
-      if (member?.groupName === name && isDeepStrictEqual(member.fragment.services, fragment.services)) {
+      if (member?.groupName === name && member.fragment.services.join() === fragment.services.join()) {
         this.#groupsByHost.replace(name, member.fragment, fragment);
         member.fragment = fragment;
         continue;

@@ -7,8 +7,8 @@ import type { GroupIndex } from './group-index.ts';
 import { Multimap } from './multimap.ts';
 import type { Lister, Source, SourceObject } from './source.ts';
 
-/** How many objects and routes are read in one turn of the event loop. That takes a few milliseconds. */
-const CHUNK_SIZE = 100;
+/** How many objects and routes are read in one turn of the event loop. That takes a millisecond, but ten times as long while V8 marks the heap. */
+const CHUNK_SIZE = 20;
 
 /** Whether two versions of a group have the same policy. What was read of an existing ALB counts as part of the spec. */
 export const hasSameSpec = (a: Group, b: Group): boolean =>
