@@ -44,12 +44,12 @@ export async function admissionOnly({ progress }) {
     progress('Storing the objects');
     await stage.fillTo(3 * STORED);
     progress('Timing creates');
-    const times = { braid: [], deny: [], route: [], warn: [], alone: [], 'yes-once': [] };
-    const suspended = { alone: controllers, 'yes-once': [...replicas, ...controllers] };
+    const times = { braid: [], deny: [], route: [], warn: [], watched: [], 'yes-once': [] };
+    const suspended = { 'yes-once': [...replicas, ...controllers] };
     // The first round only lets the compiler see the work.
     for (let round = -1; round < ROUNDS; round++) {
       for (const [kind, all] of Object.entries(times)) {
-        const added = (at) => named(kind === 'alone' ? 'warn' : kind, at);
+        const added = (at) => named(kind === 'watched' ? 'yes-once' : kind, at);
         const block = await stage.suspending(suspended[kind] ?? [], () => stream(stage, added, BLOCK_MS));
         if (round >= 0) all.push(...block);
         await stage.settle();
@@ -71,7 +71,7 @@ export async function admissionOnly({ progress }) {
         median(times['yes-once']),
         1.2,
       ),
-      ratioRow('The same with the controller suspended', median(times.alone), median(times['yes-once'])),
+      ratioRow('The floor: saying yes while Braid only watches', median(times.watched), median(times['yes-once'])),
     ];
   });
 }

@@ -4,16 +4,17 @@ import { ONE_GROUP } from './layouts.js';
 import { onStage } from './stage.js';
 
 const [CREATES, CLIENTS, ROUNDS] = [1000, 32, 3];
+const WARM_UP_CREATES = 400;
 
-async function burstOn(stage, className, suspended) {
-  const objects = Array.from({ length: CREATES }, (_, at) => ONE_GROUP.added(at, className));
+async function burstOn(stage, count, { className, withWrites, suspended = [] }) {
+  const objects = Array.from({ length: count }, (_, at) => ONE_GROUP.added(at, className, withWrites));
   const [stored, failures] = [[], []];
   const create = (at) =>
     stage.create(objects[at]).then(
       () => stored.push(objects[at]),
       (error) => failures.push(error.message),
     );
-  const createAll = () => timed(() => inParallel({ to: CREATES, clients: CLIENTS }, create));
+  const createAll = () => timed(() => inParallel({ to: count, clients: CLIENTS }, create));
   const ms = await stage.suspending(suspended, createAll);
   await inParallel({ to: stored.length, clients: 8 }, (at) => stage.remove(stored[at]));
   await stage.settle();
@@ -23,13 +24,18 @@ async function burstOn(stage, className, suspended) {
 export const burst = ({ progress }) =>
   onStage({ layout: ONE_GROUP, replicas: 2 }, async (stage) => {
     const { replicas, controllers } = stage.rig;
-    const kinds = { yes: ['yes', [...replicas, ...controllers]], braid: ['braid', []], alone: ['braid', controllers] };
-    const results = { yes: [], braid: [], alone: [] };
+    const kinds = {
+      yes: { className: 'yes', suspended: [...replicas, ...controllers] },
+      braid: { className: 'braid' },
+      watched: { className: 'yes', withWrites: true },
+    };
+    const results = { yes: [], braid: [], watched: [] };
     for (let round = 0; round <= ROUNDS; round++) {
       progress(round === 0 ? 'Warming up' : `Round ${round} of ${ROUNDS}`);
-      for (const [name, how] of Object.entries(kinds)) results[name].push(await burstOn(stage, ...how));
+      const count = round === 0 ? WARM_UP_CREATES : CREATES;
+      for (const [name, how] of Object.entries(kinds)) results[name].push(await burstOn(stage, count, how));
     }
-    const [yes, braid, alone] = Object.values(results).map((all) => median(all.slice(1).map(({ rate }) => rate)));
+    const [yes, braid, watched] = Object.values(results).map((all) => median(all.slice(1).map(({ rate }) => rate)));
     const failures = Object.values(results)
       .flat()
       .flatMap((result) => result.failures);
@@ -43,6 +49,6 @@ export const burst = ({ progress }) =>
         target: 'no failure; at least 0.5',
         holds: failures.length === 0 && braid / yes >= 0.5,
       },
-      { figure: 'The same with the controller suspended', result: share(alone), target: 'none' },
+      { figure: 'The floor: the two writes while Braid only watches', result: share(watched), target: 'none' },
     ];
   });

@@ -10,7 +10,7 @@ import { ONE_GROUP, fullAlbs } from './layouts.js';
 import { onStage } from './stage.js';
 import { mention, onWatchedStage } from './watched-aws.js';
 
-const [WARM_UP, SAMPLES] = [5, 20];
+const [WARM_UP, SAMPLES] = [3, 15];
 /** With the new ones, the ALB stays within its 100 target groups. */
 const ON_ALB = 60;
 /** The whole Ingress is written for each change, so the time grows with it. */

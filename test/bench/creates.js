@@ -34,7 +34,7 @@ const spread = (times) => ({ p50: median(times), p99: percentile(times, 0.99) })
 async function measure(stage, layout, { rounds = ROUNDS, withFloors = false } = {}) {
   const reviewSeconds = () => stage.metric(/^braid_review_duration_seconds_sum/);
   const { replicas, controllers } = stage.rig;
-  const times = { braid: [], alone: [], yes: [], writes: [] };
+  const times = { braid: [], alone: [], yes: [], writes: [], watched: [] };
   async function block(name, suspended, ms, ...how) {
     const added = (at) => layout.added(at, ...how);
     times[name].push(...(await stage.suspending(suspended, () => stream(stage, added, ms))));
@@ -49,6 +49,7 @@ async function measure(stage, layout, { rounds = ROUNDS, withFloors = false } = 
     await block('alone', controllers, SUSPENDED_MS, 'braid');
     await block('yes', [...replicas, ...controllers], SUSPENDED_MS, 'yes');
     await block('writes', [...replicas, ...controllers], SUSPENDED_MS, 'yes', true);
+    await block('watched', [], SUSPENDED_MS, 'yes', true);
   }
   const spreads = Object.entries(times).map(([name, all]) => [name, spread(all)]);
   return { ...Object.fromEntries(spreads), reviewMs: reviewMs / times.braid.length };
@@ -74,7 +75,7 @@ async function run(layout, { progress, plot }) {
           memoryRow(`The controller's memory at ${size}`, controller),
         );
     }
-    const [least, { yes, writes, braid, alone }] = [results[0], results.at(-1)];
+    const [least, { yes, writes, watched, braid, alone }] = [results[0], results.at(-1)];
     const most = `${counted(SIZES.at(-1))} in ${layout.name}`;
     if (layout === ONE_GROUP)
       floors.push(
@@ -86,9 +87,10 @@ async function run(layout, { progress, plot }) {
     return [
       ratioRow(`A create at ${most}, against the two writes: p50`, braid.p50, writes.p50, 1.15),
       ratioRow('The same with the controller suspended', alone.p50, writes.p50),
+      ratioRow('The floor: the two writes while Braid only watches', watched.p50, writes.p50),
       ratioRow(`A create at ${most}, against saying yes: p99`, braid.p99, yes.p99, 2.5),
       ratioRow('The same with the controller suspended', alone.p99, yes.p99),
-      ratioRow('The two writes alone, against saying yes: p99', writes.p99, yes.p99),
+      ratioRow('The floor: the two writes while Braid only watches', watched.p99, yes.p99),
       ratioRow(`A create at ${most}, against ${SIZES[0]}: p50`, braid.p50, least.braid.p50, 1.15),
       ...waits,
       ...floors,

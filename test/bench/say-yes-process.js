@@ -13,11 +13,13 @@ const { server, 'certificate-authority-data': ca } = clusters[0].cluster;
 const agent = new Agent({ keepAlive: true, ca: Buffer.from(ca, 'base64') });
 const headers = { authorization: `Bearer ${users[0].user.token}`, 'content-type': 'application/json' };
 const LABEL = btoa(JSON.stringify([{ op: 'add', path: '/metadata/labels/group', value: 'all' }]));
+/** Each process has a ConfigMap of its own, so that no write fails. */
+const name = `ledger-${port}`;
 let resourceVersion;
 
 async function claim(uid) {
-  const url = `${server}/api/v1/namespaces/default/configmaps${resourceVersion ? '/ledger' : ''}`;
-  const body = { metadata: { name: 'ledger', resourceVersion, managedFields: [{}] }, data: { uid } };
+  const url = `${server}/api/v1/namespaces/default/configmaps${resourceVersion ? `/${name}` : ''}`;
+  const body = { metadata: { name, resourceVersion, managedFields: [{}] }, data: { uid } };
   const response = await new Promise((resolve, reject) => {
     send(url, { method: resourceVersion ? 'PUT' : 'POST', agent, headers }, resolve)
       .on('error', reject)
@@ -28,12 +30,24 @@ async function claim(uid) {
   ({ resourceVersion } = answer.metadata);
 }
 
+let lastWrite = Promise.resolve();
+let nextWrite;
+
+/** As in Braid, the reviews that arrive during one write share the next. */
+function claimInTurn(uid) {
+  nextWrite ??= lastWrite.then(() => {
+    nextWrite = undefined;
+    return claim(uid);
+  });
+  return (lastWrite = nextWrite);
+}
+
 const app = Fastify({ https: { cert, key }, keepAliveTimeout: 120_000 });
 app.post('/:webhook', async ({ params, body: { apiVersion, kind, request } }) => {
   const response = { uid: request.uid, allowed: true };
   if (request.object.metadata.labels?.writes) {
     if (params.webhook === 'mutate') Object.assign(response, { patchType: 'JSONPatch', patch: LABEL });
-    else await claim(request.uid);
+    else await claimInTurn(request.uid);
   }
   return { apiVersion, kind, response };
 });
