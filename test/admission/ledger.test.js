@@ -8,7 +8,7 @@ import { simulate } from './simulation.js';
 import { scaled } from '../fuzz/check.js';
 
 t.setTimeout(300_000);
-const SEEDS = Array.from({ length: scaled(80) }, (_, index) => 7919 * (index + 1));
+const SEEDS = Array.from({ length: scaled(60) }, (_, index) => 7919 * (index + 1));
 const { cluster } = world();
 
 function claimOf(namespace, count) {

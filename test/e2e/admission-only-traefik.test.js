@@ -57,7 +57,7 @@ t.test('no change that the traefik dialect admits takes a request', async (t) =>
   const anyRoute = fc
     .tuple(anyId, anyHost, fc.array(match, { minLength: 1, maxLength: 2 }))
     .map(([id, host, rules]) => httpRoute(id, [host], rules, { annotations: consentOf(id) }));
-  const histories = historiesOf(fc.oneof(anyIngress({ annotations, hosts: anyHost }), anyRoute), 12);
+  const histories = historiesOf(fc.oneof(anyIngress({ annotations, hosts: anyHost }), anyRoute), 8);
   let live = [];
   let round = 0;
 

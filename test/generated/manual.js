@@ -31,13 +31,18 @@ async function anchorsOf(text) {
     });
 }
 
+/** Many links lead to the same page. */
+const anchorsByText = new Map();
+
 async function checkLink(url, file, text) {
   if (/^(https?|mailto):/.test(url)) return;
   const [path, anchor] = url.split('#').map(decodeURIComponent);
   const target = resolve(dirname(file), path);
   if (!existsSync(target)) throw new Error(`${url}: no such file`);
-  if (anchor && !(await anchorsOf(path ? readFileSync(target, 'utf8') : text)).includes(anchor))
-    throw new Error(`${url}: no such heading`);
+  if (!anchor) return;
+  const page = path ? readFileSync(target, 'utf8') : text;
+  if (!anchorsByText.has(page)) anchorsByText.set(page, await anchorsOf(page));
+  if (!anchorsByText.get(page).includes(anchor)) throw new Error(`${url}: no such heading`);
 }
 
 /** Judges the objects with the code of `braid check`. A warning is a fault too, because readers copy examples. */

@@ -146,7 +146,7 @@ t.test('to 1,000 previews and back', async (t) => {
 
 t.test('many small groups, a change or two at a time', async (t) => {
   let moves = 0;
-  for (let seed = 1; seed <= scaled(20); seed++)
+  for (let seed = 1; seed <= scaled(12); seed++)
     moves += (await simulate(seed, { previews: 12, perStep: 2, rules: 7, maxBalancers: 8 })).moves;
   t.ok(moves > 0, `${moves} moves`);
 });

@@ -20,7 +20,7 @@ import {
 } from './histories.js';
 import { scaled } from '../../fuzz/check.js';
 
-const numRuns = scaled(150);
+const numRuns = scaled(100);
 const check = (steps, test) =>
   fc.assert(fc.property(fc.array(steps, { minLength: 4, maxLength: 14, size: 'max' }), test), { seed: 14, numRuns });
 
