@@ -87,7 +87,7 @@ async function addSayYes(rig, undo) {
   return programs;
 }
 
-function cpuSecondsOf(pid) {
+export function cpuSecondsOf(pid) {
   const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 13);
   return (Number(user) + Number(system)) / 100;
 }
