@@ -16,7 +16,7 @@ function tlsSecret(id, openssl) {
   const args =
     'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 36500 -subj /CN=dummy -keyout - -out -';
   const pem = execFileSync(openssl, args.split(' '), { encoding: 'utf8', stdio: 'pipe' });
-  const [key, certificate] = pem.match(/-----BEGIN[^]+?END[^\n]+\n/g);
+  const [key, certificate] = pem.match(/-----BEGIN[^]+?-----END[^\n]+\n/g);
   return object('v1', 'Secret', id, {
     type: 'kubernetes.io/tls',
     stringData: { 'tls.crt': certificate, 'tls.key': key },

@@ -13,7 +13,7 @@ export function certificateSecret(id, names = ['test'], keyType = 'ec -pkeyopt e
     `subjectAltName=${names.map((each) => `DNS:${each}`).join()}`,
   ];
   const output = execFileSync(openssl, [...request, ...subject], { encoding: 'utf8', stdio: 'pipe' });
-  const [key, certificate] = output.match(/-----BEGIN[^]+?END[^\n]+\n/g);
+  const [key, certificate] = output.match(/-----BEGIN[^]+?-----END[^\n]+\n/g);
   const [namespace, name] = id.split('/');
   const data = { 'tls.crt': btoa(certificate), 'tls.key': btoa(key) };
   return { apiVersion: 'v1', kind: 'Secret', metadata: { namespace, name }, type: 'kubernetes.io/tls', data };
