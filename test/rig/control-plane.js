@@ -165,7 +165,8 @@ export async function startControlPlane({
     async apply(objects) {
       const list = { apiVersion: 'v1', kind: 'List', items: [objects].flat(Infinity) };
       const input = typeof objects === 'string' ? objects : JSON.stringify(list);
-      const result = await kubectl(['apply', '-f', '-'], { input });
+      // kubectl makes the same patch from its own types, in half the time that it takes with the server's OpenAPI.
+      const result = await kubectl(['apply', '--openapi-patch=false', '-f', '-'], { input });
       if (result.code !== 0) throw new Error(`kubectl apply failed:\n${result.stderr}`);
       return result;
     },

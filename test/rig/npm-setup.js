@@ -3,8 +3,8 @@ import { prepareCheckout } from './checkout.js';
 import { findTools, TOOL_NAMES } from './tools.js';
 
 try {
-  await prepareCheckout();
-  for (const [name, path] of Object.entries(await findTools(TOOL_NAMES))) console.log(`${name}: ${path}`);
+  const [tools] = await Promise.all([findTools(TOOL_NAMES), prepareCheckout()]);
+  for (const [name, path] of Object.entries(tools)) console.log(`${name}: ${path}`);
 } catch (error) {
   console.error(error.message);
   process.exitCode = 1;
