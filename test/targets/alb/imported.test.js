@@ -8,6 +8,7 @@ import { inMemoryController } from '../../aggregator/in-memory.js';
 import { certificateFor, evaluate } from '../../aws/evaluate.js';
 import { groupOf } from '../../core/world.js';
 import { inCheckout } from '../../rig/checkout.js';
+import { eventually } from '../../rig/eventually.js';
 import { slice, startHarness } from './harness.js';
 import { policy } from './iam.js';
 import { issueIn } from './issue.js';
@@ -44,9 +45,12 @@ t.afterEach(async () => {
   for (const { CertificateArn } of await inAcm()) await acm.deleteCertificate({ CertificateArn });
 });
 
-function group(spec = specOf(), { accessKeyId = 'braid', cluster = `c${h.group.metadata.name}` } = {}) {
+function group(
+  spec = specOf(),
+  { accessKeyId = 'braid', maxAttempts = 1, cluster = `c${h.group.metadata.name}` } = {},
+) {
   const slicesOf = () => [slice(['10.0.0.5'], { '': 8080 })];
-  const clientConfig = { ...aws.clientConfig, maxAttempts: 1, credentials: { accessKeyId, secretAccessKey: 'x' } };
+  const clientConfig = { ...aws.clientConfig, maxAttempts, credentials: { accessKeyId, secretAccessKey: 'x' } };
   const createTarget = () => h.start({ clientConfig, slicesOf, trustedRoots, owner: { cluster, instance: 'braid' } });
   const w = inMemoryController(spec, { createTarget, slicesOf });
   /** Reconciles until the work in the background has been quiet for a while. */
@@ -146,15 +150,41 @@ t.test('a lost response leaves no twin', async (t) => {
   await w.settle();
   t.same([(await inAcm()).length, w.problemsOf('a/web')], [1, '']);
 
-  // The SDK's own retry does make one, which the next search finds.
   const [{ CertificateArn }] = await inAcm();
   const { Tags } = await acm.listTagsForCertificate({ CertificateArn });
-  await acm.importCertificate({ ...bundleOf(h.secrets['a/tls'], []).toRequest(), Tags });
-  h.clock += 301_000;
+  for (const [seconds, twin] of [
+    [60, 'one that the listing shows late'],
+    [301, 'one from any other cause'],
+  ]) {
+    await acm.importCertificate({ ...bundleOf(h.secrets['a/tls'], []).toRequest(), Tags });
+    h.clock += seconds * 1000;
+    await w.settle();
+    t.same(
+      (await inAcm()).map((each) => each.CertificateArn),
+      [CertificateArn],
+      `${twin} goes within ${seconds} s`,
+    );
+  }
+});
+
+t.test("the twin that the SDK's own retry makes is deleted after a minute", async (t) => {
+  const w = group(specOf(), { maxAttempts: 2 });
+  h.secrets['a/tls'] = await tlsSecret(['a.test']);
+  aws.dropResponse({ operation: 'ImportCertificate' });
+  w.serve('a/web', 'a.test');
+  await eventually(async () => {
+    await w.settle();
+    return w.status().importedCertificates === 1;
+  });
+  await w.settle();
+  t.equal((await inAcm()).length, 2);
+  const served = await presented('a.test');
+  t.ok((await w.reconcile()) <= 60_000, 'the group asks to be reconciled again');
+  h.clock += 60_000;
   await w.settle();
   t.same(
     (await inAcm()).map((each) => each.CertificateArn),
-    [CertificateArn],
+    [served.CertificateArn],
   );
 });
 

@@ -21,10 +21,11 @@ export async function findImported(context: Context, maxAgeMs: number): Promise<
   return found;
 }
 
+/** `mayHaveTwin` is set if the SDK sent a first import more than once, since ACM may have carried out each. */
 export async function importCertificate(
   { aws, account, scope }: Context,
   { key, bundle, arn }: ImportStep,
-): Promise<Imported> {
+): Promise<{ certificate: Imported; mayHaveTwin: boolean }> {
   const { fingerprint, isTrusted, names, expires } = bundle;
   const origin = { secret: secretTagOf(key), fingerprint, isTrusted };
   const tags = importTags(scope, origin);
@@ -42,7 +43,7 @@ export async function importCertificate(
   if (arn) await Promise.allSettled([retag()]);
   const certificate = { arn: CertificateArn, names, expires, key: bundle.key, type: 'IMPORTED' };
   account.certificates.noteImported(certificate, tags);
-  return { ...certificate, origin };
+  return { certificate: { ...certificate, origin }, mayHaveTwin: !arn && (answer.$metadata.attempts ?? 1) > 1 };
 }
 
 /** Throws `ResourceInUseException` while a listener has the certificate, and for some seconds after. */

@@ -47,6 +47,8 @@ export class Importer {
   readonly #importedAt = new Map<string, number>();
   /** When to search ACM next, and how old a listing may then be. */
   #search = { at: -Infinity, maxAgeMs: RESYNC_MAX_AGE_MS };
+  /** Until then, a listing of ACM may lack a certificate whose import went unanswered. */
+  #inDoubtUntil = -Infinity;
   /** The ARNs that the listeners had after the last apply. */
   #inUse: ReadonlySet<string> = new Set();
   /** False during an apply, which may come to use any certificate. */
@@ -97,7 +99,7 @@ export class Importer {
     };
   }
 
-  /** Takes the ARNs that the listeners now have, and starts to delete the rest. Returns when a failed step is due again. */
+  /** Takes the ARNs that the listeners now have, and starts to delete the rest. Returns when a step that was put off is due. */
   finish(inUse: string[], mayDelete: boolean): number | undefined {
     this.#inUse = new Set(inUse);
     if (!this.#isActive || (!this.#known && !this.#failures.has(SEARCH))) return undefined;
@@ -110,9 +112,10 @@ export class Importer {
     ]);
     for (const id of this.#failures.keys()) if (!open.has(id)) this.#failures.delete(id);
     this.#start();
-    const delays = [...this.#failures.values()]
-      .map(({ retryAt }) => retryAt - this.#context.now())
-      .filter((ms) => ms > 0);
+    const times = Array.from(this.#failures.values(), ({ retryAt }) => retryAt);
+    // A routine search waits for the next resync.
+    if (this.#search.maxAgeMs === 0) times.push(this.#search.at);
+    const delays = times.map((at) => at - this.#context.now()).filter((ms) => ms > 0);
     return delays.length > 0 ? Math.ceil(Math.min(...delays)) : undefined;
   }
 
@@ -189,25 +192,38 @@ export class Importer {
 
   async #find(maxAgeMs: number): Promise<void> {
     const context = this.#context;
+    const isInDoubt = context.now() < this.#inDoubtUntil;
     const found = await findImported(context, maxAgeMs);
     const isRecent = ({ arn }: Imported): boolean =>
       context.now() - (this.#importedAt.get(arn) ?? -Infinity) < LISTING_LAG_MS;
     const recent = [...(this.#known?.values() ?? [])].filter(isRecent);
     this.#known = new Map([...found, ...recent].map((each) => [each.arn, each]));
-    this.#search = { at: context.now() + RESYNC_MAX_AGE_MS, maxAgeMs: RESYNC_MAX_AGE_MS };
+    this.#search = isInDoubt
+      ? { at: this.#inDoubtUntil, maxAgeMs: 0 }
+      : { at: context.now() + RESYNC_MAX_AGE_MS, maxAgeMs: RESYNC_MAX_AGE_MS };
   }
 
   async #import(step: ImportStep): Promise<void> {
-    const { now } = this.#context;
     try {
-      const certificate = await importCertificate(this.#context, step);
+      const { certificate, mayHaveTwin } = await importCertificate(this.#context, step);
       this.#known?.set(certificate.arn, certificate);
-      this.#importedAt.set(certificate.arn, now());
+      this.#importedAt.set(certificate.arn, this.#context.now());
+      if (mayHaveTwin) this.#searchAgain(LISTING_LAG_MS);
     } catch (error) {
-      // ACM has no token against repeats, and the import may have happened. So ACM is searched before the next try.
-      this.#search = { at: Math.min(this.#search.at, now() + UNFINISHED_MS), maxAgeMs: 0 };
+      // This search comes before the next try.
+      this.#searchAgain(UNFINISHED_MS);
       throw error;
     }
+  }
+
+  /**
+   * ACM has no token against repeats, and an import that went unanswered may have happened. So ACM is searched within
+   * `delayMs`, and in any case once its listing can no longer lag.
+   */
+  #searchAgain(delayMs: number): void {
+    const now = this.#context.now();
+    this.#inDoubtUntil = now + LISTING_LAG_MS;
+    this.#search = { at: Math.min(this.#search.at, now + delayMs), maxAgeMs: 0 };
   }
 
   async #delete(certificate: Imported): Promise<void> {
