@@ -6,6 +6,7 @@ import { answerJson, explain } from '../../src/cli/route/output.ts';
 import { parseRequest } from '../../src/cli/route/request.ts';
 import { reportOf } from '../../src/cli/status/report.ts';
 import { reportLines } from '../../src/cli/status/text.ts';
+import { traceRequest } from '../../src/cli/why/trace.ts';
 import { routeOwnersByStatus } from '../../src/core/merge/route-owners.ts';
 import { world } from '../core/world.js';
 
@@ -15,10 +16,11 @@ const ALLOW_LIST = { [`${LBC}inbound-cidrs`]: '10.0.0.0/8' };
 
 const textOf = (lines) => lines.map(({ text }) => text).join('\n');
 
-function route(cluster, url, sourceIp) {
-  const request = parseRequest(url, { method: 'GET', sourceIp });
+/** `results` are the verdicts on the files that the command was given. */
+function route(cluster, url, results = []) {
+  const request = parseRequest(url, { method: 'GET' });
   const found = answer({ cluster }, (group) => routeOwnersByStatus(cluster, group), ['public'], request);
-  return { json: answerJson(found), text: textOf(explain({ results: [], groupResults: [] }, request, found)) };
+  return { json: answerJson(found), text: textOf(explain({ cluster, results, groupResults: [] }, request, found)) };
 }
 
 /** In `text`, each leaf of the tree is on one line, however it was wrapped. */
@@ -121,4 +123,57 @@ t.test('route mentions the redirect to HTTPS only if the request could meet it',
   w.apply('a/web', 'a.test/', { annotations: { [`${LBC}ssl-redirect`]: '443' } });
   const mentions = (url) => route(w.cluster, url).text.includes('HTTP is redirected');
   t.strictSame(['https://a.test/', 'http://a.test/', 'a.test/'].map(mentions), [false, true, true]);
+});
+
+t.test('route names a route that would get the request but is not served', async (t) => {
+  const w = world({ quota: { rulesPerNamespace: 1 } });
+  w.store('a/site', 'a.test/');
+  w.store('a/cart', 'a.test/cart');
+  w.store('a/other', 'b.test/');
+  w.serve();
+  t.match(route(w.cluster, 'a.test/cart').text, /a\/site[^]*a\/cart would get the request, .* QuotaExceeded/);
+  t.match(route(w.cluster, 'b.test/').text, /status 404[^]*a\/other would get the request/);
+  t.notMatch(route(w.cluster, 'a.test/').text, 'not served');
+});
+
+t.test("route on files, and why, say that a route answers 503 for the sake of another's guard", async (t) => {
+  const w = world({ sharing: 'Route', quota: { rulesPerNamespace: 1 } });
+  w.store('a/site', 'a.test/');
+  w.store('a/admin', 'a.test/admin', { annotations: ALLOW_LIST });
+  w.store('b/keys', 'a.test/*.pub');
+  const { cluster } = w;
+  const fromFile = {
+    allowed: true,
+    object: cluster.object('a/site'),
+    warnings: [],
+    placeOf: () => ({ file: 'a.yaml' }),
+  };
+  t.match(route(cluster, 'a.test/', [fromFile]).text, /status 503[^]*a\.yaml[^]*warning +ClosedForGuard/);
+
+  const groups = cluster.groups();
+  const request = parseRequest('a.test/admin', { method: 'GET' });
+  const { step } = traceRequest({ cluster, groups }, { groups, ingresses: [] }, request);
+  t.match(step, { ok: false, message: 'so Ingress a/site gets the request and answers 503. QuotaExceeded' });
+});
+
+t.test('route answers although a stored regular expression is malformed', async (t) => {
+  const w = world({ dialect: 'nginx' });
+  w.store('a/site', 'a.test/');
+  w.store('a/broken', 'a.test/x/*(', { annotations: { 'nginx.ingress.kubernetes.io/use-regex': 'true' } });
+  t.match(route(w.cluster, 'a.test/x/y').json, { ingress: 'site', service: 'web' });
+});
+
+t.test("behind a listener's redirect, route names a left-out route only if no served one outranks it", async (t) => {
+  const listeners = [
+    { ...HTTP, redirectTo: 443 },
+    { port: 443, protocol: 'HTTPS' },
+  ];
+  const w = world({ alb: { listeners }, quota: { rulesPerNamespace: 1 } });
+  w.store('a/cart', 'a.test/cart');
+  w.store('a/site', 'a.test/');
+  w.serve();
+  const [cart, other] = ['cart', 'other'].map((path) => route(w.cluster, `http://a.test/${path}`).text);
+  t.match(cart, 'status 301');
+  t.notMatch(cart, 'not served');
+  t.match(other, 'a/site would get the request');
 });

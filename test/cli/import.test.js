@@ -159,6 +159,19 @@ t.test('ingress-nginx: each Ingress is the same, differs or cannot move', async 
   t.strictSame(result.specs.nginx.alb.inboundCidrs, ['10.1.0.0/16']);
 });
 
+t.test('ingress-nginx: an Ingress differs if it must answer 503 for the guard of one that cannot move', async (t) => {
+  const lookahead = (keys) => {
+    const object = ofNginx('a/private', 'a.example.com/', { 'use-regex': 'true', ...keys });
+    Object.assign(object.spec.rules[0].http.paths[0], { path: '/private/(?!pub)', pathType: 'ImplementationSpecific' });
+    return object;
+  };
+  const others = [ofNginx('a/web', 'a.example.com/'), ofNginx('b/web', 'b.example.com/')];
+  const guarded = await imported(...others, lookahead({ 'whitelist-source-range': '10.0.0.0/8' }));
+  t.strictSame(outcomes(guarded), { 'a/private': 'cannot move', 'a/web': 'differs', 'b/web': 'same' });
+  t.match(guarded.of('warning'), [{ ingress: 'a/web', code: 'ClosedForGuard' }]);
+  t.equal(outcomes(await imported(...others, lookahead()))['a/web'], 'same', 'a path with no guard closes nothing');
+});
+
 t.test("ingress-nginx: a guard in the controller's ConfigMap keeps the class from being shadowed", async (t) => {
   const members = [
     ofNginx('a/web', 'a.example.com/'),

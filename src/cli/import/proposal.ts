@@ -24,6 +24,7 @@ import { hasZalandoKeys, zalandoDrafts } from './zalando.ts';
 import { merge } from '../../core/merge/merge.ts';
 import { nginxDrafts, nginxTest } from './nginx.ts';
 import { withOutcomes } from './outcomes.ts';
+import { closedInShadow } from './rehearsal.ts';
 import { MAX_BALANCERS } from '../../targets/alb/settings.ts';
 
 export interface Proposal {
@@ -117,6 +118,7 @@ function notesOn(inventory: Inventory, draft: Draft, group: Group, results: Obje
       ...problems.map((each): Note => ({ kind: 'refused', ingress: keyOf(ingress.metadata), ...each })),
       ...warnings.map((each): Note => ({ kind: 'warning', ingress: keyOf(ingress.metadata), ...each })),
     ]),
+    ...closedInShadow(inventory, draft, group, results),
     ...changedRequests(draft, group),
   ];
   return withOutcomes(

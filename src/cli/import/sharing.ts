@@ -1,6 +1,5 @@
 // Finds the strictest `sharing`, and the reservations, under which an imported group admits the routes that exist.
 // Reservations stand in for consent, so that no Ingress needs a `share-with` annotation before it moves.
-import { CLASS_ANNOTATION } from '../../annotations/keys.ts';
 import { ConflictFinder } from '../../core/conflicts.ts';
 import type { GroupIndex } from '../../core/group-index.ts';
 import { subtreeOf } from '../../core/messages.ts';
@@ -8,15 +7,15 @@ import { Multimap } from '../../core/multimap.ts';
 import { Reservations } from '../../core/reservations.ts';
 import { canLoseTo } from '../../core/sharing.ts';
 import type { CommonSpec, Group } from '../../group/group.ts';
-import { GROUP_LABEL } from '../../group/keys.ts';
 import type { Code } from '../../group/problems.ts';
 import { groupSpec } from '../../registry.ts';
 import { coveringHosts } from '../../routing/host.ts';
 import { compareText } from '../../routing/precedence.ts';
-import { isSameRoute, keyOf, type Route } from '../../routing/route.ts';
-import { type Admission, admitAll, type ObjectResult } from '../admit.ts';
+import { isSameRoute, type Route } from '../../routing/route.ts';
+import type { Admission, ObjectResult } from '../admit.ts';
 import type { Draft } from './draft.ts';
 import type { Inventory } from './inventory.ts';
+import { admitMoved } from './rehearsal.ts';
 import { hostsUsedBy, policyAdmitting } from './seen.ts';
 
 type SharingPolicy = Pick<CommonSpec, 'sharing' | 'reservations' | 'hosts' | 'namespaceSelector'>;
@@ -28,30 +27,6 @@ const CONFLICT_CODES = new Set<Code>(['HostTaken', 'PathOverlap', 'RouteTaken'])
 /** Counts the Ingresses that are refused for a conflict with another one. */
 export const countConflicts = (results: ObjectResult[]): number =>
   results.filter(({ problems }) => problems.some(({ code }) => CONFLICT_CODES.has(code))).length;
-
-/** Judges the draft's Ingresses as they will be once they have Braid's class and name the group. */
-function admitMoved({ namespaces, services }: Inventory, draft: Draft, group: Group): Admission {
-  const ingresses = draft.members.map(({ metadata, spec }) => {
-    const { [CLASS_ANNOTATION]: _oldClass, ...kept } = metadata.annotations;
-    const annotations = { ...kept, [GROUP_LABEL]: group.metadata.name };
-    const ingress = {
-      status: undefined,
-      metadata: { ...metadata, annotations },
-      spec: { ...spec, ingressClassName: group.spec.ingressClassName },
-    };
-    return { ingress, placeOf: () => ({ file: keyOf(metadata) }) };
-  });
-  const usedNamespaces = new Set(draft.members.map(({ metadata }) => metadata.namespace));
-  // Without the Namespaces their labels are not known, so the selector would refuse every Ingress.
-  const spec = namespaces.length > 0 ? group.spec : { ...group.spec, namespaceSelector: undefined };
-  return admitAll({
-    groups: [{ ...group, spec }],
-    namespaces: namespaces.filter(({ metadata }) => usedNamespaces.has(metadata.name)),
-    services: services.filter(({ metadata }) => usedNamespaces.has(metadata.namespace)),
-    ingresses,
-    certificates: new Map(),
-  });
-}
 
 /** Gives, for each draft, a test of whether another namespace serves a route's host in another draft. */
 export function hostsHeldElsewhere(drafts: Draft[]): (own: Draft) => RouteTest {

@@ -2,7 +2,7 @@
 import { guardingKeys } from '../../annotations/merged-group.ts';
 import type { Block } from '../../core/blocks.ts';
 import type { RouteOwners } from '../../core/merge/definition.ts';
-import { merge } from '../../core/merge/merge.ts';
+import { merge, type Merged } from '../../core/merge/merge.ts';
 import type { Policy } from '../../core/policy.ts';
 import { listOf, type Problem, quote } from '../../group/problems.ts';
 import { hostRank } from '../../routing/host.ts';
@@ -38,6 +38,8 @@ export interface Answer {
   outcome: Outcome;
   /** The stored problems of the serving route's Ingress. */
   problems?: Problem[];
+  /** The merge of the group that answers, or of every group if none does. Those of admission-only groups are not listed. */
+  merges: Merged[];
   /** The ALB to which DNS should send the request, if the group has several. */
   balancer?: { number: number; address?: string };
   /** Set if somebody else owns the ALB, whose own rules and default action are not known. */
@@ -91,7 +93,7 @@ function roleOf(policy: Policy, route: Route, listener: Listener | undefined, re
   return layersOn(policy, route, listener).find(takes)?.role;
 }
 
-function answerOf(policy: Policy, matching: Route[], request: UrlRequest): Answer {
+function answerOf(policy: Policy, matching: Route[], request: UrlRequest): Omit<Answer, 'merges'> {
   const { metadata } = policy.group;
   const { loadBalancer, output } = policy.profile;
   const chosen = chooseListener(policy, matching, request);
@@ -137,7 +139,8 @@ export function answer(
     const groupIndex = cluster.groupIndexes().get(group);
     if (!groupIndex) return [];
     const { policy } = groupIndex;
-    const { definition, fragments, placement } = merge(cluster, group, served(group));
+    const merged = merge(cluster, group, served(group));
+    const { definition, placement } = merged;
     const matching = policy.profile.coverage
       ? matchingCoveredRoutes(groupIndex, definition.routes, request)
       : servedRoutes(definition).filter(({ match }) => matchesRequest(match, request));
@@ -146,11 +149,13 @@ export function answer(
     const address = policy.group.status?.balancers?.find((each) => each.number === number)?.address;
     const balancer = number === undefined ? undefined : { number, address };
     return [
-      { group, policy, matching, fragments, balancer, rank: matching[0] ? hostRank(matching[0].match.host) : Infinity },
+      { group, policy, matching, merged, balancer, rank: matching[0] ? hostRank(matching[0].match.host) : Infinity },
     ];
   });
   const best = answers.reduce((least, { rank }) => Math.min(least, rank), Infinity);
   const candidates = answers.filter(({ rank }) => rank === best);
+  // In an admission-only group, the other controller serves a route whatever Braid's merge makes of it.
+  const merges = candidates.flatMap(({ policy, merged }) => (policy.profile.coverage ? [] : merged));
   const [first] = candidates;
   if (first && candidates.length === 1) {
     const found = answerOf(first.policy, first.matching, request);
@@ -158,10 +163,11 @@ export function answer(
     return {
       ...found,
       balancer: first.balancer,
-      problems: first.fragments.find(({ key }) => winner && key === keyOf(winner))?.problems,
+      problems: first.merged.fragments.find(({ key }) => winner && key === keyOf(winner))?.problems,
+      merges,
     };
   }
-  if (best === Infinity) return { routes: [], outcome: NOT_FOUND };
+  if (best === Infinity) return { routes: [], outcome: NOT_FOUND, merges };
   const names = listOf(candidates.map(({ group }) => group));
   throw new InputError(`several groups serve this request (${names}); choose one with --group`);
 }

@@ -14,6 +14,7 @@ import type { Admission } from '../admit.ts';
 import { describePlace } from '../input/error.ts';
 import type { Line } from '../terminal.ts';
 import type { Answer } from './answer.ts';
+import { type LeftOut, leftOutFor } from './left-out.ts';
 import type { Outcome } from './outcome.ts';
 import type { UrlRequest } from './request.ts';
 
@@ -75,8 +76,17 @@ function rewriteLines(outcome: Outcome, { path, search }: UrlRequest): Line[] {
   ];
 }
 
-function noteLines({ results, groupResults, inferred }: Admission, request: UrlRequest, found: Answer): Line[] {
-  const { group, lacksListener, listener } = found;
+function describeLeftOut({ route, problem: { code, message } }: LeftOut): string {
+  return `${describeMatch(route.match)} of ${keyOf(route)} would get the request, but is not served. ${code}: ${message}`;
+}
+
+function noteLines(
+  { cluster, results, groupResults, inferred }: Admission,
+  request: UrlRequest,
+  found: Answer,
+): Line[] {
+  const { group, lacksListener, listener, merges } = found;
+  const leftOut = leftOutFor(cluster, merges, request, found);
   const isGroupRefused = groupResults.some((each) => !each.allowed && each.written.metadata.name === group);
   const refused = results
     .filter(({ allowed, isServedAnyway }) => !allowed && !isServedAnyway)
@@ -87,6 +97,7 @@ function noteLines({ results, groupResults, inferred }: Admission, request: UrlR
   const wanted = `${request.protocol ? `${request.protocol} ` : ''}listener on port ${request.port}`;
   const lack = `the group has no ${wanted}, so this URL gets no connection. The answer is that of port ${listener?.port}`;
   return [
+    ...(leftOut ? [row('warning', describeLeftOut(leftOut))] : []),
     ...(refused.length > 0 ? [row('note', `${count} left out (${listOf(refused)}); braid check says why`)] : []),
     ...(found.isExistingAlb
       ? [row('note', "the ALB's owner may have rules and a default action that answer otherwise")]
@@ -116,7 +127,11 @@ export function explain(admission: Admission, request: UrlRequest, found: Answer
   // A route that cannot be built may owe that to an annotation.
   const explains = ({ field }: Problem): boolean =>
     field.startsWith(entry) || (winner.action === UNAVAILABLE && field.startsWith('metadata.annotations'));
-  const warnings = (source?.warnings ?? found.problems ?? []).filter(explains);
+  const ofVerdict = (source?.warnings ?? []).filter(explains);
+  // Some problems arise only in the merge, and so are missing from the verdict on a file.
+  const isNew = ({ code, field }: Problem): boolean =>
+    !ofVerdict.some((each) => each.code === code && each.field === field);
+  const warnings = [...ofVerdict, ...(found.problems ?? []).filter(explains).filter(isNew)];
   return [
     { text: headline, style: 'bold' },
     ...rewriteLines(outcome, request),

@@ -1,6 +1,5 @@
 // The first step of `braid why`: finds the Ingress that is to serve a request, or says why none does.
 import type { Cluster } from '../../core/cluster.ts';
-import type { Candidate } from '../../core/merge/candidates.ts';
 import { merge, type Merged } from '../../core/merge/merge.ts';
 import { routeOwnersByStatus } from '../../core/merge/route-owners.ts';
 import { describePolicyPlace } from '../../core/requirement-messages.ts';
@@ -18,6 +17,7 @@ import { type Check, failed, passed } from '../diagnosis.ts';
 import type { ClusterObjects } from '../live.ts';
 import type { ReportedProblem } from '../reported.ts';
 import { type Answer, answer, groupsToAsk } from '../route/answer.ts';
+import { type LeftOut, leftOutFor } from '../route/left-out.ts';
 import { describeOutcome } from '../route/output.ts';
 import type { UrlRequest } from '../route/request.ts';
 import { problemsOf } from '../status/report.ts';
@@ -54,29 +54,11 @@ function concerns({ field }: Pick<Problem, 'field'>, route: Pick<Route, 'field' 
   );
 }
 
-/** Names the most specific stored route that would get the request, and is not served. */
-function leftOutFault(
-  cluster: Cluster,
-  merges: Merged[],
-  request: UrlRequest,
-  winner: Route | undefined,
-): string | undefined {
-  const ofMerge = ({ candidates, fragments }: Merged) =>
-    [
-      ...candidates.map(({ route, leftOut }: Candidate) => ({ route, problem: leftOut })),
-      ...fragments.flatMap(({ key }) => cluster.fragment(key)?.inexpressible ?? []),
-    ].flatMap(({ route, problem }) => {
-      if (!problem || !matchesRequest(route.match, request)) return [];
-      // The fragment's copy of the problem also says what took the route off.
-      const shown = fragments
-        .find(({ key }) => key === keyOf(route))
-        ?.problems.find(({ message }) => message.startsWith(problem.message));
-      return { route, problem: shown ?? problem };
-    });
-  const [best] = merges.flatMap(ofMerge).toSorted((a, b) => compareMatches(a.route.match, b.route.match));
-  if (!best || (winner && !winner.isClosure && compareMatches(best.route.match, winner.match) >= 0)) return undefined;
-  const instead = winner && !winner.isClosure ? `, so Ingress ${keyOf(winner)} gets the request` : '';
-  return `Ingress ${keyOf(best.route)} has ${describeMatch(best.route.match)}, which is not served${instead}. ${describeProblem(best.problem)}`;
+/** Says which route is not served, and what becomes of the request instead. */
+function leftOutFault({ route, problem }: LeftOut, { routes: [winner], outcome }: Answer): string {
+  const result = outcome.kind === 'respond' ? ` and answers ${outcome.status}` : '';
+  const instead = winner && !winner.isClosure ? `, so Ingress ${keyOf(winner)} gets the request${result}` : '';
+  return `Ingress ${keyOf(route)} has ${describeMatch(route.match)}, which is not served${instead}. ${describeProblem(problem)}`;
 }
 
 /** Names an Ingress with a misspelt class that has a more specific route for the request than the one that gets it. */
@@ -182,8 +164,8 @@ export function traceRequest(
   const merges = names.map((name) => merge(cluster, name, served(name)));
   const merged = merges.find(({ definition }) => definition.group.metadata.name === found.group);
   const [route] = found.routes;
-  const leftOut = found.block ? undefined : leftOutFault(cluster, merges, request, route);
-  if (leftOut) return { step: failed(STEP, leftOut) };
+  const leftOut = leftOutFor(cluster, merges, request, found);
+  if (leftOut) return { step: failed(STEP, leftOutFault(leftOut, found)) };
   const stray = strayFault(cluster, live, request, route);
   if (stray) return { step: failed(STEP, stray) };
   const isMatched =
