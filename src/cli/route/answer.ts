@@ -38,8 +38,8 @@ export interface Answer {
   outcome: Outcome;
   /** The stored problems of the serving route's Ingress. */
   problems?: Problem[];
-  /** The merge of the group that answers, or of every group if none does. Those of admission-only groups are not listed. */
-  merges: Merged[];
+  /** The merge of each group that was asked, by the group's name. */
+  merges: Map<string, Merged>;
   /** The ALB to which DNS should send the request, if the group has several. */
   balancer?: { number: number; address?: string };
   /** Set if somebody else owns the ALB, whose own rules and default action are not known. */
@@ -154,8 +154,7 @@ export function answer(
   });
   const best = answers.reduce((least, { rank }) => Math.min(least, rank), Infinity);
   const candidates = answers.filter(({ rank }) => rank === best);
-  // In an admission-only group, the other controller serves a route whatever Braid's merge makes of it.
-  const merges = candidates.flatMap(({ policy, merged }) => (policy.profile.coverage ? [] : merged));
+  const merges = new Map(answers.map(({ group, merged }) => [group, merged]));
   const [first] = candidates;
   if (first && candidates.length === 1) {
     const found = answerOf(first.policy, first.matching, request);

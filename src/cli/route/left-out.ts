@@ -26,9 +26,12 @@ function matchesIfRunnable({ match }: DraftRoute, request: UrlRequest): boolean 
 }
 
 /** The served route that gets the request, or that would get it but for the listener's redirect or the security group. */
-function servedRouteOf({ routes: [winner], outcome, merges }: Answer, request: UrlRequest): Route | undefined {
+function servedRouteOf(
+  { routes: [winner], outcome, group = '', merges }: Answer,
+  request: UrlRequest,
+): Route | undefined {
   if (winner || outcome.kind === 'respond') return winner;
-  return merges.flatMap(({ definition }) => definition.routes).find(({ match }) => matchesRequest(match, request));
+  return merges.get(group)?.definition.routes.find(({ match }) => matchesRequest(match, request));
 }
 
 /** Gives the most specific such route in `merges`, if it would have got the request. */

@@ -86,7 +86,11 @@ function noteLines(
   found: Answer,
 ): Line[] {
   const { group, lacksListener, listener, merges } = found;
-  const leftOut = leftOutFor(cluster, merges, request, found);
+  // In an admission-only group, the other controller serves a route whatever Braid's merge makes of it.
+  const isRelevant = (name: string): boolean =>
+    (group === undefined || name === group) && !cluster.groupIndexes().get(name)?.policy.profile.coverage;
+  const relevant = [...merges].flatMap(([name, merged]) => (isRelevant(name) ? merged : []));
+  const leftOut = leftOutFor(cluster, relevant, request, found);
   const isGroupRefused = groupResults.some((each) => !each.allowed && each.written.metadata.name === group);
   const refused = results
     .filter(({ allowed, isServedAnyway }) => !allowed && !isServedAnyway)

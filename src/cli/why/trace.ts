@@ -1,6 +1,6 @@
 // The first step of `braid why`: finds the Ingress that is to serve a request, or says why none does.
 import type { Cluster } from '../../core/cluster.ts';
-import { merge, type Merged } from '../../core/merge/merge.ts';
+import type { Merged } from '../../core/merge/merge.ts';
 import { routeOwnersByStatus } from '../../core/merge/route-owners.ts';
 import { describePolicyPlace } from '../../core/requirement-messages.ts';
 import type { Group } from '../../group/group.ts';
@@ -161,8 +161,8 @@ export function traceRequest(
   const names = groupsToAsk(admission, onlyGroup);
   const served = (name: string) => routeOwnersByStatus(cluster, name);
   const found = answer(admission, served, names, request);
-  const merges = names.map((name) => merge(cluster, name, served(name)));
-  const merged = merges.find(({ definition }) => definition.group.metadata.name === found.group);
+  const merges = [...found.merges.values()];
+  const merged = found.merges.get(found.group ?? '');
   const [route] = found.routes;
   const leftOut = leftOutFor(cluster, merges, request, found);
   if (leftOut) return { step: failed(STEP, leftOutFault(leftOut, found)) };
