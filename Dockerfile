@@ -9,9 +9,9 @@ RUN npm run build && npm prune --omit=dev --ignore-scripts
 
 FROM node:24.22.1-slim@sha256:55fb5f5a527ea2c5c4a95f963e48ef90aa38c7b346054fdc8ee9957a2b55d205
 ENV NODE_ENV=production
-# Left alone, glibc keeps the memory of large buffers, such as a merged Ingress, long after they are freed.
+# Left alone, glibc keeps the memory of large buffers, and that of V8's compilers, long after it is freed.
 ENV MALLOC_ARENA_MAX=1
-ENV MALLOC_MMAP_THRESHOLD_=65536
+ENV MALLOC_MMAP_THRESHOLD_=32768
 WORKDIR /app
 # The bundle needs none of them. They are here for their licences, and for scanners.
 COPY --from=build /app/node_modules ./node_modules
@@ -21,7 +21,7 @@ COPY manifests ./manifests
 # A number, so that the kubelet can verify runAsNonRoot.
 USER 1000:1000
 EXPOSE 9443 8080
-# Left alone, V8 lets the heap grow to four times what is in use, and keeps a large nursery, and spare memory
-# for each of its threads.
-ENTRYPOINT ["node", "--heap-growing-percent=15", "--max-semi-space-size=4", "--v8-pool-size=1", "/app/dist/cli/main.js"]
+# V8's flags, in their order, keep the heap from growing to four times what is in use, the nursery small, each thread
+# from holding spare memory, the nursery from swelling while the heap is marked, and the heap's pages full.
+ENTRYPOINT ["node", "--heap-growing-percent=15", "--max-semi-space-size=4", "--v8-pool-size=1", "--no-separate-gc-phases", "--memory-saver-mode", "/app/dist/cli/main.js"]
 CMD ["--help"]

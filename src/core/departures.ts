@@ -69,7 +69,9 @@ export function versionsOf(cluster: Cluster, fragments: Fragment[]): Map<string,
   const versions = new Map<string, Version>();
   for (const { key, services } of fragments) {
     const object = cluster.object(key);
-    if (object) versions.set(key, { object, services: services.flatMap((service) => cluster.service(service) ?? []) });
+    // An array from `flatMap` has room for sixteen more, and a copy has none.
+    const found = services.flatMap((service) => cluster.service(service) ?? []).slice();
+    if (object) versions.set(key, { object, services: found });
   }
   return versions;
 }

@@ -1,5 +1,6 @@
 // What the aggregator writes on an IngressGroup.
 import * as z from 'zod';
+import { createValueSharer } from '../routing/shared-values.ts';
 import { requirement } from './fields.ts';
 
 const condition = z.object({
@@ -91,6 +92,7 @@ export const groupStatus = z.object({
               limit: z.int().optional().describe('How much it may use, if that is limited.'),
             }),
           )
+          .overwrite(createValueSharer())
           .optional()
           .describe("Its use of the load balancer's own limits."),
       }),

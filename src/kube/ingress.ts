@@ -1,12 +1,12 @@
 // The fields of an Ingress that Braid reads. Parsing with this schema drops the rest.
 import * as z from 'zod';
 import { GROUP_LABEL, OUTPUT_LABEL } from '../group/keys.ts';
-import { annotations, list, optional, strings, text } from './objects.ts';
+import { annotations, list, optional, shared, strings, text } from './objects.ts';
+
+const port = shared(optional(z.object({ name: optional(z.string()), number: optional(z.int()) })));
 
 const backend = z.object({
-  service: optional(
-    z.object({ name: text, port: optional(z.object({ name: optional(z.string()), number: optional(z.int()) })) }),
-  ),
+  service: optional(z.object({ name: text, port })),
   resource: optional(z.object({ kind: text, name: text })),
 });
 
@@ -21,7 +21,7 @@ export const ingressSchema = z.object({
     resourceVersion: text,
     creationTimestamp: text,
     deletionTimestamp: optional(z.string()),
-    labels: strings((key) => key === GROUP_LABEL || key === OUTPUT_LABEL),
+    labels: shared(strings((key) => key === GROUP_LABEL || key === OUTPUT_LABEL)),
     annotations,
   }),
   spec: z.object({
@@ -35,7 +35,7 @@ export const ingressSchema = z.object({
       }),
     ),
   }),
-  status: optional(z.object({ loadBalancer: optional(z.object({ ingress: list(address) })) })),
+  status: shared(optional(z.object({ loadBalancer: optional(z.object({ ingress: list(address) })) }))),
 });
 
 export type Ingress = z.output<typeof ingressSchema>;

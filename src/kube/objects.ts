@@ -1,5 +1,6 @@
 // The Kubernetes objects that Braid reads. Parsing with these schemas drops every field that it does not read.
 import * as z from 'zod';
+import { createValueSharer } from '../routing/shared-values.ts';
 
 // Go clients and templates write an unset field as null, so these four helpers treat null as absent.
 export const optional = <T extends z.ZodType>(schema: T) => schema.nullish().transform((value) => value ?? undefined);
@@ -19,6 +20,9 @@ export const strings = (keep: (key: string) => boolean = () => true) =>
     .transform((map): Record<string, string> =>
       Object.fromEntries(Object.entries(map ?? {}).filter(([key]) => keep(key))),
     );
+
+/** For a field that has the same value in many objects. They then hold one frozen copy of it. */
+export const shared = <T extends z.ZodType>(schema: T) => schema.overwrite(createValueSharer());
 
 export const annotations = strings((key) => key !== 'kubectl.kubernetes.io/last-applied-configuration');
 
@@ -50,16 +54,18 @@ export const fullServiceSchema = z.object({
     type: optional(z.string()),
     externalName: optional(z.string()),
     selector: strings().transform((all) => Object.fromEntries(Object.entries(all).slice(0, MAX_SELECTOR_LABELS))),
-    ports: list(
-      z.object({
-        name: text,
-        port: z.int(),
-        nodePort: optional(z.int()),
-        appProtocol: optional(z.string()),
-        protocol: optional(z.string()),
-        targetPort: optional(z.union([z.int(), z.string()])),
-      }),
-    ).transform(limitPorts),
+    ports: shared(
+      list(
+        z.object({
+          name: text,
+          port: z.int(),
+          nodePort: optional(z.int()),
+          appProtocol: optional(z.string()),
+          protocol: optional(z.string()),
+          targetPort: optional(z.union([z.int(), z.string()])),
+        }),
+      ).transform(limitPorts),
+    ),
   }),
 });
 
@@ -73,7 +79,7 @@ export const endpointSliceSchema = z.object({
     labels: strings((key) => key === SERVICE_NAME_LABEL),
   }),
   addressType: z.string(),
-  ports: list(z.object({ name: text, port: optional(z.int()), appProtocol: optional(z.string()) })),
+  ports: shared(list(z.object({ name: text, port: optional(z.int()), appProtocol: optional(z.string()) }))),
   endpoints: list(
     z.object({
       addresses: list(z.string()),
@@ -82,8 +88,14 @@ export const endpointSliceSchema = z.object({
       targetRef: optional(z.object({ kind: text, name: text })).transform((ref) =>
         ref && ref.kind.length <= 63 && ref.name.length <= 253 ? ref : undefined,
       ),
-      conditions: optional(
-        z.object({ ready: optional(z.boolean()), serving: optional(z.boolean()), terminating: optional(z.boolean()) }),
+      conditions: shared(
+        optional(
+          z.object({
+            ready: optional(z.boolean()),
+            serving: optional(z.boolean()),
+            terminating: optional(z.boolean()),
+          }),
+        ),
       ),
     }),
   ),

@@ -2,10 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { BRAID, MALLOC_ENV, NODE_FLAGS } from './checkout.js';
 import { freePort } from './ports.js';
 import { startProcess } from './processes.js';
+import { findTools } from './tools.js';
 
 /** One Braid process, not yet started, with a readiness probe. Its ports and its log outlast restarts. */
 export async function createReplica({ braid = BRAID, args, nodeArgs = [], env, logFile, asInImage }) {
   const [imageFlags, imageEnv] = asInImage ? [NODE_FLAGS, MALLOC_ENV] : [[], {}];
+  // Older versions of Node lack some of the image's flags.
+  const { node } = asInImage ? await findTools(['node']) : { node: process.execPath };
   const [port, healthPort] = [await freePort(), await freePort()];
   const allArgs = [...args, '--bind=127.0.0.1', `--port=${port}`, `--health-port=${healthPort}`];
   let script = braid;
@@ -44,7 +47,7 @@ export async function createReplica({ braid = BRAID, args, nodeArgs = [], env, l
       if (current?.running) throw new Error('The replica is already running');
       script = build;
       const command = [...imageFlags, ...nodeArgs, script, ...allArgs, ...more];
-      const program = startProcess(process.execPath, command, { env: { ...env, ...imageEnv }, logFile });
+      const program = startProcess(node, command, { env: { ...env, ...imageEnv }, logFile });
       const life = { running: true, ready: false, program };
       current = life;
       life.program.exited.then(() => (life.running = false));

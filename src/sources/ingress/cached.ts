@@ -7,6 +7,7 @@ import type { OtherClasses } from '../../core/source.ts';
 import { OUTPUT_LABEL, PROBLEM_ANNOTATION, STATE_ANNOTATION } from '../../group/keys.ts';
 import { type Ingress, ingressSchema } from '../../kube/ingress.ts';
 import { fullServiceSchema } from '../../kube/objects.ts';
+import { createValueSharer } from '../../routing/shared-values.ts';
 import { classOf } from './membership.ts';
 
 const LONGEST_CLASS = 253;
@@ -49,8 +50,13 @@ export const cachedIngressSchema = (classes: readonly string[], others: OtherCla
     return classes.includes(className) || canBeShadowed || isCovered ? object : stubOf(head);
   }, ingressSchema.transform(withoutOtherToolsKeys));
 
+const shareAnnotations = createValueSharer();
+
 /** A Service, with only those annotations that can affect a route to it. */
 export const cachedServiceSchema = fullServiceSchema.transform((service) => ({
   ...service,
-  metadata: { ...service.metadata, annotations: cachedServiceAnnotations(service.metadata.annotations) },
+  metadata: {
+    ...service.metadata,
+    annotations: shareAnnotations(cachedServiceAnnotations(service.metadata.annotations)),
+  },
 }));

@@ -111,12 +111,10 @@ export class TargetGroupCache {
   }
 
   async setHealthCheck(live: LiveTargetGroup, healthCheck: HealthCheck): Promise<void> {
-    if (!hasHealthCheck(healthCheck, live.healthCheck)) {
-      await this.#context.aws.write('ModifyTargetGroup', { targetGroup: live.name }, ({ elb }) =>
-        elb.modifyTargetGroup({ TargetGroupArn: live.arn, ...healthCheck }),
-      );
-    }
-    // An equal health check is replaced too: the desired one shares its strings with others, which saves memory.
+    if (hasHealthCheck(healthCheck, live.healthCheck)) return;
+    await this.#context.aws.write('ModifyTargetGroup', { targetGroup: live.name }, ({ elb }) =>
+      elb.modifyTargetGroup({ TargetGroupArn: live.arn, ...healthCheck }),
+    );
     live.healthCheck = healthCheck;
   }
 

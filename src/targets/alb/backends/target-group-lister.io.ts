@@ -1,6 +1,7 @@
 // Lists a group's target groups. A crash can leave one that is on no load balancer, and AWS shows such a target group
 // only in the list of the whole region.
 import type { TargetGroup } from '@aws-sdk/client-elastic-load-balancing-v2';
+import { createValueSharer } from '../../../routing/shared-values.ts';
 import { PageSize, readAll } from '../aws/batches.ts';
 import { required } from '../aws/errors.ts';
 import type { AwsClient } from '../aws/client.io.ts';
@@ -10,16 +11,18 @@ import { NAME_PREFIX, type Scope, type Tags, targetGroupPrefix } from '../owners
 /** For how long after its first page was requested a list may serve a resync. */
 const FRESH_MS = 60_000;
 
+const shareValue = createValueSharer();
+
 export const fromTargetGroup = (group: TargetGroup, tags: Tags = {}): LiveTargetGroup => ({
   name: required(group.TargetGroupName, "the target group's name"),
   arn: required(group.TargetGroupArn, "the target group's ARN"),
-  vpcId: group.VpcId,
+  vpcId: shareValue(group.VpcId),
   tags,
   attached: Boolean(group.LoadBalancerArns?.length),
   family: group.IpAddressType === 'ipv6' ? 'IPv6' : 'IPv4',
   targetType: group.TargetType === 'instance' ? 'instance' : 'ip',
   port: group.Port,
-  healthCheck: {
+  healthCheck: shareValue({
     HealthCheckProtocol: group.HealthCheckProtocol,
     HealthCheckPort: group.HealthCheckPort,
     HealthCheckPath: group.HealthCheckPath,
@@ -28,7 +31,7 @@ export const fromTargetGroup = (group: TargetGroup, tags: Tags = {}): LiveTarget
     HealthyThresholdCount: group.HealthyThresholdCount,
     UnhealthyThresholdCount: group.UnhealthyThresholdCount,
     Matcher: group.Matcher,
-  },
+  }),
 });
 
 const listByPrefix = (aws: AwsClient, prefix: string): Promise<LiveTargetGroup[]> =>

@@ -1,4 +1,5 @@
 // What DescribeTargetHealth says of a target group.
+import { createValueSharer } from '../../../routing/shared-values.ts';
 
 /** The state of each target, with AWS's reason code and the target's availability zone, by `id:port`. */
 export type TargetStates = Map<string, { state: string; reason?: string; zone?: string }>;
@@ -23,11 +24,13 @@ export function healthOf(states: string[]): Health {
   return states.includes('initial') ? 'starting' : 'unhealthy';
 }
 
+const shareReasons = createValueSharer();
+
 export function summarize(states: TargetStates, at: number): HealthReading {
   const registered = [...states.values()].filter(({ state }) => !isDraining(state));
   return {
     at,
     health: healthOf(registered.map(({ state }) => state)),
-    reasons: [...new Set(registered.map(({ state, reason }) => reason ?? state))].toSorted(),
+    reasons: shareReasons([...new Set(registered.map(({ state, reason }) => reason ?? state))].toSorted()),
   };
 }

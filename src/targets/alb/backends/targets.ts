@@ -36,7 +36,7 @@ export const isOnNodes = ({ settings }: Pick<Backend, 'settings'>): boolean => s
 
 /** `id:port`. An IPv6 address is normalised, because AWS need not answer with the spelling that it was given. */
 export const targetKey = ({ id, port }: Pick<DesiredTarget, 'id' | 'port'>): string =>
-  `${id.includes(':') && ipaddr.IPv6.isValid(id) ? ipaddr.IPv6.parse(id).toRFC5952String() : id}:${port}`;
+  [id.includes(':') && ipaddr.IPv6.isValid(id) ? ipaddr.IPv6.parse(id).toRFC5952String() : id, port].join(':');
 
 const isAddress = (family: Family, ip: string): boolean =>
   family === 'IPv4' ? ipaddr.IPv4.isValidFourPartDecimal(ip) : ipaddr.IPv6.isValid(ip);

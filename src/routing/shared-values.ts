@@ -1,0 +1,23 @@
+// Thousands of objects have the same labels, ports or status. Keeping one copy of such a value saves memory.
+
+/** These two bound what one table holds, whatever tenants store. */
+const MAX_VALUES = 1000;
+const MAX_JSON_LENGTH = 400;
+
+/**
+ * Returns a function that takes plain data, and gives an equal value that it was given earlier, if it remembers one. It
+ * freezes what it remembers, because a change would show in every object that has the value.
+ */
+export function createValueSharer(): <T>(value: T) => T {
+  const known = new Map<string, unknown>();
+  return <T>(value: T): T => {
+    if (value === undefined) return value;
+    const json = JSON.stringify(value);
+    if (json.length > MAX_JSON_LENGTH) return value;
+    // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- A value with the same JSON has the same type.
+    if (known.has(json)) return known.get(json) as T;
+    if (known.size === MAX_VALUES) known.clear();
+    known.set(json, Object.freeze(value));
+    return value;
+  };
+}
