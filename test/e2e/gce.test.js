@@ -185,7 +185,7 @@ t.test('a certificate at which GKE would stop is left out, in the output namespa
     const plain = fragment(team);
     return { ...plain, spec: { ...plain.spec, tls: [{ hosts: [`${team}.example.com`], secretName: 'tls' }] } };
   };
-  await rig.apply(certificateSecret('plain/tls', ['plain.example.com'], 'ed25519'));
+  await rig.apply(certificateSecret('plain/tls', ['plain.example.com'], { keyType: 'ed25519' }));
   await admit(['plain', 'edge'].map(withTls));
   await becomes(t, 'plain', 'open Invalid');
   await becomes(t, 'edge', 'open MissingSecret');

@@ -1,7 +1,7 @@
 // The manifests from which record.js makes a fixture. Add to them when Braid learns to store something new.
-import { execFileSync } from 'node:child_process';
 import { BOTH_LISTENERS, CONDITIONS, OIDC, lbc } from '../formats/inputs.js';
 import { group, ingress, namespace, service } from '../rig/objects.js';
+import { certificateSecret } from '../targets/ingress/certificate.js';
 
 function object(apiVersion, kind, id, fields) {
   const [inNamespace, name] = id.split('/');
@@ -10,18 +10,6 @@ function object(apiVersion, kind, id, fields) {
 
 const loginSecret = () =>
   object('v1', 'Secret', 'shop/login', { stringData: { clientID: 'client', clientSecret: 'dummy' } });
-
-/** Braid copies only a certificate that fits its key, so this is a real pair, made for nothing else. */
-function tlsSecret(id, openssl) {
-  const args =
-    'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 36500 -subj /CN=dummy -keyout - -out -';
-  const pem = execFileSync(openssl, args.split(' '), { encoding: 'utf8', stdio: 'pipe' });
-  const [key, certificate] = pem.match(/-----BEGIN[^]+?-----END[^\n]+\n/g);
-  return object('v1', 'Secret', id, {
-    type: 'kubernetes.io/tls',
-    stringData: { 'tls.crt': certificate, 'tls.key': key },
-  });
-}
 
 const withSpec = (fragment, spec) => ({ ...fragment, spec: { ...fragment.spec, ...spec } });
 
@@ -116,7 +104,7 @@ export function albEstate(certificateArn) {
 export const RESERVATIONS = [{ host: 'brand.example.com', namespaces: ['shop'] }];
 
 /** A generic merged Ingress and one for GKE. */
-export function mergedEstate(openssl) {
+export function mergedEstate() {
   const [web, slice] = service('docs/web', ['10.0.3.1']);
   web.metadata.annotations = { 'cloud.google.com/backend-config': '{"default":"slow"}' };
   const tls = (host) => ({ tls: [{ hosts: [host], secretName: 'cert' }] });
@@ -127,7 +115,8 @@ export function mergedEstate(openssl) {
       namespace('docs'),
       web,
       slice,
-      tlsSecret('shop/cert', openssl),
+      // The fixture is kept for good, so its certificate must not expire.
+      certificateSecret('shop/cert', ['shop.example.net', 'store.example.net'], { days: 36_500 }),
       object('cloud.google.com/v1', 'BackendConfig', 'docs/slow', { spec: { timeoutSec: 40 } }),
       object('networking.gke.io/v1', 'ManagedCertificate', 'docs/site', { spec: { domains: ['docs.example.net'] } }),
       group('front', { blocks: [{ path: '/metrics' }], ingress: { namespace: 'edge', className: 'other' } }),

@@ -9,7 +9,6 @@ import { startAws } from '../aws/emulator.js';
 import { REGION } from '../aws/settings.js';
 import { eventually } from '../rig/eventually.js';
 import { startRig } from '../rig/rig.js';
-import { findTools } from '../rig/tools.js';
 import { CLUSTER, FIXTURES, GROUPS, prepareCluster, reconcileAll } from './cluster.js';
 import { RESERVATIONS, albEstate, mergedEstate, sharedEstate } from './estate.js';
 
@@ -88,7 +87,6 @@ if (!program || !name) {
   process.exit(2);
 }
 
-const { openssl } = await findTools(['openssl']);
 const aws = await startAws();
 const rigs = [];
 try {
@@ -99,10 +97,7 @@ try {
   const certificateArn = await issueCertificate(aws, '*.example.com');
   await issueCertificate(aws, '*.example.org');
   await createAccelerator(aws);
-  await Promise.all([
-    deploy(blue, [sharedEstate(1), albEstate(certificateArn), mergedEstate(openssl)]),
-    giveAddresses(blue),
-  ]);
+  await Promise.all([deploy(blue, [sharedEstate(1), albEstate(certificateArn), mergedEstate()]), giveAddresses(blue)]);
   await deploy(green, [sharedEstate(101)]);
   await blue.api('PATCH', `${GROUPS}/public`, { spec: { reservations: RESERVATIONS } });
   await awsFallsQuiet(aws);

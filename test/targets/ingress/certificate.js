@@ -3,9 +3,11 @@ import { findTools } from '../../rig/tools.js';
 
 const { openssl } = await findTools(['openssl']);
 
+const EC_KEY = 'ec -pkeyopt ec_paramgen_curve:P-256';
+
 /** A TLS Secret `namespace/name` with a new self-signed certificate for these names. The first is its common name. */
-export function certificateSecret(id, names = ['test'], keyType = 'ec -pkeyopt ec_paramgen_curve:P-256') {
-  const request = `req -x509 -newkey ${keyType} -nodes -days 2 -keyout - -out -`.split(' ');
+export function certificateSecret(id, names = ['test'], { keyType = EC_KEY, days = 2 } = {}) {
+  const request = `req -x509 -newkey ${keyType} -nodes -days ${days} -keyout - -out -`.split(' ');
   const subject = [
     '-subj',
     `/CN=${names[0]}`,
