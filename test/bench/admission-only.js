@@ -3,7 +3,7 @@
 import { eventually } from '../rig/eventually.js';
 import { gateway, httpRoute } from '../rig/gateway-api.js';
 import { admissionOnlyGroup } from '../rig/objects.js';
-import { stream } from './creates.js';
+import { FLOOR, stream } from './creates.js';
 import { median, ratioRow } from './figures.js';
 import { ONE_GROUP } from './layouts.js';
 import { onStage } from './stage.js';
@@ -44,13 +44,16 @@ export async function admissionOnly({ progress }) {
     progress('Storing the objects');
     await stage.fillTo(3 * STORED);
     progress('Timing creates');
-    const times = { braid: [], deny: [], route: [], warn: [], watched: [], 'yes-once': [] };
+    const times = { braid: [], deny: [], route: [], warn: [], floor: [], 'yes-once': [] };
     const suspended = { 'yes-once': [...replicas, ...controllers] };
     // The first round only lets the compiler see the work.
     for (let round = -1; round < ROUNDS; round++) {
       for (const [kind, all] of Object.entries(times)) {
-        const added = (at) => named(kind === 'watched' ? 'yes-once' : kind, at);
-        const block = await stage.suspending(suspended[kind] ?? [], () => stream(stage, added, BLOCK_MS));
+        const added = (at) => named(kind === 'floor' ? 'warn' : kind, at);
+        const creates = () => stream(stage, added, BLOCK_MS);
+        const block = await (kind === 'floor'
+          ? stage.unjudged(added(0), creates)
+          : stage.suspending(suspended[kind] ?? [], creates));
         if (round >= 0) all.push(...block);
         await stage.settle();
       }
@@ -71,7 +74,7 @@ export async function admissionOnly({ progress }) {
         median(times['yes-once']),
         1.2,
       ),
-      ratioRow('The floor: saying yes while Braid only watches', median(times.watched), median(times['yes-once'])),
+      ratioRow(FLOOR, median(times.floor), median(times['yes-once'])),
     ];
   });
 }

@@ -1,5 +1,6 @@
 // Many clients at once, on two replicas that contend for one group's ledger.
 import { cpus } from 'node:os';
+import { FLOOR } from './creates.js';
 import { counted, inParallel, median, rounded, timed } from './figures.js';
 import { ONE_GROUP } from './layouts.js';
 import { cpuSecondsOf, onStage } from './stage.js';
@@ -37,16 +38,17 @@ export const burst = ({ progress }) =>
     const kinds = {
       yes: { className: 'yes', suspended: [...replicas, ...controllers] },
       braid: { className: 'braid' },
-      watched: { className: 'yes', withWrites: true },
     };
-    const results = { yes: [], braid: [], watched: [] };
+    const results = { yes: [], braid: [], floor: [] };
     for (let round = 0; round <= ROUNDS; round++) {
       progress(round === 0 ? 'Warming up' : `Round ${round} of ${ROUNDS}`);
       const count = round === 0 ? WARM_UP_CREATES : CREATES;
       for (const [name, how] of Object.entries(kinds)) results[name].push(await burstOn(stage, count, how));
+      const unjudged = () => burstOn(stage, count, { className: 'braid', withWrites: true });
+      results.floor.push(await stage.unjudged(ONE_GROUP.added(0, 'braid'), unjudged));
     }
     const medianOf = (kind, field) => median(results[kind].slice(1).map((result) => result[field]));
-    const [yes, braid, watched] = Object.keys(results).map((kind) => medianOf(kind, 'rate'));
+    const [yes, braid, floor] = Object.keys(results).map((kind) => medianOf(kind, 'rate'));
     const cpu = (kind, field) => rounded(medianOf(kind, field));
     const failures = Object.values(results)
       .flat()
@@ -61,7 +63,7 @@ export const burst = ({ progress }) =>
         target: 'no failure; at least 0.5',
         holds: failures.length === 0 && braid / yes >= 0.5,
       },
-      { figure: 'The floor: the two writes while Braid only watches', result: share(watched), target: 'none' },
+      { figure: FLOOR, result: share(floor), target: 'none' },
       {
         figure: 'CPU time for each create of a burst',
         result: `${cpu('braid', 'braidMs')} ms in Braid, ${cpu('braid', 'othersMs')} elsewhere; ${cpu('yes', 'othersMs')} in all to say yes`,

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { dump } from 'js-yaml';
 import { BRAID, inCheckout } from '../rig/checkout.js';
 import { runOrThrow, temporaryFolder } from '../rig/processes.js';
+import { findTools } from '../rig/tools.js';
 import { counted, median, ratioRow, timed } from './figures.js';
 import { fullAlbs, mixed } from './layouts.js';
 
@@ -18,7 +19,8 @@ export async function check() {
   const stored = Array.from({ length: COUNT }, (_, at) => layout.stored(at));
   const objects = [...layout.base(), ...stored.flat().filter(({ kind }) => kind === 'Ingress')];
   const [file, ofOthers] = ['all.yaml', 'others.yaml'].map((name) => join(folder.path, name));
-  const node = (...args) => runOrThrow(process.execPath, args, { cwd: inCheckout(), timeout: 120_000 });
+  const tools = await findTools(['node']);
+  const node = (...args) => runOrThrow(tools.node, args, { cwd: inCheckout(), timeout: 120_000 });
   try {
     const text = objects.map((object) => dump(object, { skipInvalid: true })).join('---\n');
     writeFileSync(file, text);

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { counted, median, percentile, ratioRow, timed } from './figures.js';
 import { MANY_GROUPS, ONE_GROUP, SIZES } from './layouts.js';
 import { memoryRow } from './memory.js';
-import { stalls } from './stalls.js';
+import { editGroup, stalls } from './stalls.js';
 import { onStage } from './stage.js';
 
 const ROUNDS = 2;
@@ -16,6 +16,8 @@ const SUSPENDED_MS = 3000;
 const WINDOW = 20;
 /** V8 takes this long to give unused memory back to the system. */
 const RELEASE_MS = 12_000;
+
+export const FLOOR = 'The floor: the same if the reviews only say yes';
 
 export async function stream(stage, added, ms) {
   const [times, live] = [[], []];
@@ -34,7 +36,7 @@ const spread = (times) => ({ p50: median(times), p99: percentile(times, 0.99) })
 async function measure(stage, layout, { rounds = ROUNDS, withFloors = false } = {}) {
   const reviewSeconds = () => stage.metric(/^braid_review_duration_seconds_sum/);
   const { replicas, controllers } = stage.rig;
-  const times = { braid: [], alone: [], yes: [], writes: [], watched: [] };
+  const times = { braid: [], alone: [], yes: [], writes: [], floor: [] };
   async function block(name, suspended, ms, ...how) {
     const added = (at) => layout.added(at, ...how);
     times[name].push(...(await stage.suspending(suspended, () => stream(stage, added, ms))));
@@ -49,7 +51,7 @@ async function measure(stage, layout, { rounds = ROUNDS, withFloors = false } = 
     await block('alone', controllers, SUSPENDED_MS, 'braid');
     await block('yes', [...replicas, ...controllers], SUSPENDED_MS, 'yes');
     await block('writes', [...replicas, ...controllers], SUSPENDED_MS, 'yes', true);
-    await block('watched', [], SUSPENDED_MS, 'yes', true);
+    await stage.unjudged(layout.added(0, 'braid'), () => block('floor', [], BRAID_MS, 'braid', true));
   }
   const spreads = Object.entries(times).map(([name, all]) => [name, spread(all)]);
   return { ...Object.fromEntries(spreads), reviewMs: reviewMs / times.braid.length };
@@ -69,31 +71,32 @@ async function run(layout, { progress, plot }) {
       const isLargest = size === SIZES.at(-1);
       results.push(await measure(stage, layout, { withFloors: isLargest, rounds: size === SIZES[1] ? 1 : ROUNDS }));
       plot(`Both reviews, ${layout.name}`, size, results.at(-1).reviewMs);
-      if (size === SIZES[0] && layout === ONE_GROUP)
+      if (size === SIZES[0] && layout === ONE_GROUP) {
         floors.push(
-          memoryRow(`The webhook's memory at ${size}`, webhook),
+          memoryRow('The memory of the program that says yes', stage.sayYes),
           memoryRow(`The controller's memory at ${size}`, controller),
+          memoryRow(`The webhook's memory at ${size}`, webhook),
         );
+        await editGroup(stage, layout, { quota: { rulesPerNamespace: 4000 } });
+        floors.push(memoryRow('The same with an edit whose effect it counts', webhook));
+      }
     }
-    const [least, { yes, writes, watched, braid, alone }] = [results[0], results.at(-1)];
+    const [least, { yes, writes, floor, braid, alone }] = [results[0], results.at(-1)];
     const most = `${counted(SIZES.at(-1))} in ${layout.name}`;
     if (layout === ONE_GROUP)
-      floors.push(
-        memoryRow('The memory of the program that says yes', stage.sayYes),
-        memoryRow(`The webhook's memory at ${most}, before an edit of the group`, webhook),
-      );
+      floors.push(memoryRow(`The webhook's memory at ${most}, before an edit of the group`, webhook));
     const waits = layout === ONE_GROUP ? await stalls(stage, layout, SIZES.at(-1)) : [];
     await sleep(RELEASE_MS);
     return [
       ratioRow(`A create at ${most}, against the two writes: p50`, braid.p50, writes.p50, 1.15),
       ratioRow('The same with the controller suspended', alone.p50, writes.p50),
-      ratioRow('The floor: the two writes while Braid only watches', watched.p50, writes.p50),
+      ratioRow(FLOOR, floor.p50, writes.p50),
       ratioRow(`A create at ${most}, against saying yes: p99`, braid.p99, yes.p99, 2.5),
       ratioRow('The same with the controller suspended', alone.p99, yes.p99),
-      ratioRow('The floor: the two writes while Braid only watches', watched.p99, yes.p99),
+      ratioRow(FLOOR, floor.p99, yes.p99),
       ratioRow(`A create at ${most}, against ${SIZES[0]}: p50`, braid.p50, least.braid.p50, 1.15),
-      ...waits,
       ...floors,
+      ...waits,
       memoryRow(`The webhook's memory at ${most}`, webhook, 150),
       memoryRow(`The controller's memory at ${most}`, controller, 250),
     ];

@@ -4,6 +4,8 @@ import { cpus } from 'node:os';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { prepareCheckout } from '../rig/checkout.js';
+import { runOrThrow } from '../rig/processes.js';
+import { findTools } from '../rig/tools.js';
 import { table } from './figures.js';
 import { plotOf } from './plot.js';
 
@@ -83,6 +85,7 @@ for (const name of parts) {
     rows.push({ figure: name, result: 'it failed, as shown above', target: '', holds: false });
   }
 }
-console.log(`\nNode ${process.versions.node} on ${cpus().length} cores of ${cpus()[0].model}\n\n${table(rows)}`);
+const version = await runOrThrow((await findTools(['node'])).node, ['--version']);
+console.log(`\nNode ${version.trim()} on ${cpus().length} cores of ${cpus()[0].model}\n\n${table(rows)}`);
 if (plotFile !== undefined && points.length > 0) writeFileSync(plotFile, plotOf(points));
 process.exitCode = rows.some(({ holds }) => holds === false) ? 1 : 0;

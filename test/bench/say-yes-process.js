@@ -1,5 +1,6 @@
 // Two webhooks that only say yes, on the same server library as Braid's. Arguments: the folder of a key pair, a port, and
 // a kubeconfig. For an Ingress with the label `writes`, they first make Braid's two writes, and still decide nothing.
+// They refuse dry runs, by which the benchmark finds out whom the API server calls.
 import { readFileSync } from 'node:fs';
 import { Agent, request as send } from 'node:https';
 import { join } from 'node:path';
@@ -45,7 +46,9 @@ function claimInTurn(uid) {
 const app = Fastify({ https: { cert, key }, keepAliveTimeout: 120_000 });
 app.post('/:webhook', async ({ params, body: { apiVersion, kind, request } }) => {
   const response = { uid: request.uid, allowed: true };
-  if (request.object.metadata.labels?.writes) {
+  if (request.dryRun) {
+    if (params.webhook !== 'mutate') Object.assign(response, { allowed: false, status: { message: 'only says yes' } });
+  } else if (request.object.metadata.labels?.writes) {
     if (params.webhook === 'mutate') Object.assign(response, { patchType: 'JSONPatch', patch: LABEL });
     else await claimInTurn(request.uid);
   }

@@ -1,17 +1,14 @@
-// The rig as the benchmarks of admission use it: with a second pair of webhooks, for the class `yes`, that only say yes.
-// The class `yes-once` gets only the validating one.
-import assert from 'node:assert';
+// The rig as the benchmarks of admission use it: with a second pair of webhooks that only say yes.
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { inCheckout } from '../rig/checkout.js';
 import { eventually } from '../rig/eventually.js';
-import { freePort } from '../rig/ports.js';
-import { runOrThrow, startProcess, temporaryFolder } from '../rig/processes.js';
-import { startRig } from '../rig/rig.js';
-import { startServiceProxy } from '../rig/service-proxy.js';
-import { inParallel } from './figures.js';
 import { installGatewayApi } from '../rig/gateway-api.js';
+import { temporaryFolder } from '../rig/processes.js';
+import { startRig } from '../rig/rig.js';
+import { inParallel } from './figures.js';
+import { launch } from './programs.js';
+import { startSayYes } from './say-yes.js';
 
 const COLLECTIONS = {
   Namespace: () => '/api/v1/namespaces',
@@ -26,65 +23,15 @@ const collectionOf = ({ kind, metadata }) => COLLECTIONS[kind](metadata.namespac
 const ETCD_PREFIXES = { Service: 'services/specs', EndpointSlice: 'endpointslices', Ingress: 'ingress' };
 const GROUP_KEY = 'ingressbraid.io/group';
 const groupOf = ({ metadata }) => metadata.annotations?.[GROUP_KEY] ?? '';
-const CONFIGURATIONS = ['mutating', 'validating'].map(
-  (kind) => `/apis/admissionregistration.k8s.io/v1/${kind}webhookconfigurations`,
-);
 /** Of a core. Below this, the aggregator is taken to have finished. */
 const QUIET = 0.1;
 /** In percent of AWS's rates. At AWS's own, building 100 full ALBs takes two hours; with none, the emulator falls behind. */
 const AWS_RATE = 3000;
 const PATIENCE_MS = 20 * 60_000;
 
-/** Resolves to the program and the first line that it prints. */
-async function launch(dir, name, command) {
-  const program = startProcess(command[0], command.slice(1), { logFile: join(dir, `${name}.log`) });
-  const line = await program.until(() => /^(.+)\n/.exec(program.log())?.[1], name);
-  return { ...program, line };
-}
-
 /** AWS does not share a cluster's cores, so the emulator runs apart, and only on what the others leave. */
 function startEmulator(dir) {
   return launch(dir, 'aws', ['nice', '-n', '19', process.execPath, inCheckout('test/bench/aws-process.js')]);
-}
-
-const calledAt = (port, webhooks, caBundle) =>
-  webhooks.map((webhook) => ({
-    ...webhook,
-    clientConfig: {
-      url: `https://127.0.0.1:${port}${webhook.clientConfig.service.path}`,
-      caBundle: caBundle ?? webhook.clientConfig.caBundle,
-    },
-  }));
-
-/** One replica is called directly: a proxy would add the same time to both sides, and so flatter their ratio. */
-async function addSayYes(rig, undo) {
-  const certs = join(rig.dir, 'say-yes');
-  await runOrThrow(inCheckout('webhook-certs/generate.sh'), [certs, 'IP:127.0.0.1']);
-  const ports = await Promise.all(rig.replicas.map(freePort));
-  const programs = [];
-  for (const port of ports) {
-    const script = inCheckout('test/bench/say-yes-process.js');
-    const command = [process.execPath, script, certs, String(port), rig.kubeconfig];
-    programs.push(await launch(rig.dir, `say-yes-${port}`, command));
-    undo.push(programs.at(-1).kill);
-  }
-  const isAlone = ports.length === 1;
-  const port = isAlone ? ports[0] : await freePort();
-  const proxy = isAlone ? undefined : await startServiceProxy({ host: '127.0.0.1', port, readyPorts: () => ports });
-  undo.push(() => proxy?.stop());
-
-  for (const path of CONFIGURATIONS) {
-    const { apiVersion, kind, webhooks } = await rig.api('GET', `${path}/braid`);
-    const ofIngresses = webhooks.filter(({ rules }) => rules[0].resources.includes('ingresses'));
-    const classes = kind.startsWith('Validating') ? "['yes', 'yes-once']" : "['yes']";
-    assert.match(JSON.stringify(ofIngresses), /\['braid'\]/);
-    const copies = JSON.parse(JSON.stringify(ofIngresses).replaceAll("['braid']", classes));
-    const caBundle = readFileSync(join(certs, 'ca.crt'), 'base64');
-    const copy = { apiVersion, kind, metadata: { name: 'say-yes' }, webhooks: calledAt(port, copies, caBundle) };
-    await rig.api('POST', path, copy);
-    if (isAlone) await rig.api('PATCH', `${path}/braid`, { webhooks: calledAt(rig.replicas[0].port, webhooks) });
-  }
-  return programs;
 }
 
 export function cpuSecondsOf(pid) {
@@ -92,8 +39,8 @@ export function cpuSecondsOf(pid) {
   return (Number(user) + Number(system)) / 100;
 }
 
-function stageOn(rig, layout) {
-  const create = (object) => rig.api('POST', collectionOf(object), object);
+function stageOn(rig, layout, sayYes) {
+  const create = (object, query = '') => rig.api('POST', collectionOf(object) + query, object);
   const processes = [...rig.replicas, ...rig.controllers];
   let stored = 0;
 
@@ -140,6 +87,7 @@ function stageOn(rig, layout) {
     create,
     metric,
     restore,
+    sayYes,
     settle,
     remove: (object) => rig.api('DELETE', `${collectionOf(object)}/${object.metadata.name}`),
 
@@ -160,6 +108,9 @@ function stageOn(rig, layout) {
       stored = count;
       await settle();
     },
+
+    /** Braid watches, merges and writes statuses as usual, but the program that says yes gets its reviews of objects like this. */
+    unjudged: (like, work) => sayYes.standingIn(() => create(like, '?dryRun=All'), work),
 
     /** Braid watches every Ingress, and would otherwise take time from those that only get a yes. */
     async suspending(suspended, work) {
@@ -188,9 +139,9 @@ export async function onStage({ layout, replicas = 1 }, work) {
       awsEndpoint: emulator?.line,
     });
     undo.push(rig.stop);
-    const [sayYes] = await addSayYes(rig, undo);
+    const sayYes = await startSayYes(rig, undo);
     if (layout.usesGateways) await installGatewayApi(rig);
-    const stage = { ...stageOn(rig, layout), sayYes: { pid: () => sayYes.pid } };
+    const stage = stageOn(rig, layout, sayYes);
     for (const object of layout.base()) await stage.create(object);
     return await work(stage);
   } finally {

@@ -4,6 +4,7 @@ import { Agent, request } from 'node:https';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { counted, percentile, rounded, timed } from './figures.js';
+import { memoryRow } from './memory.js';
 
 const GAP_MS = 25;
 const RECONCILES = 3;
@@ -39,6 +40,12 @@ async function reviewsDuring({ rig }, object, work) {
   return times;
 }
 
+export async function editGroup(stage, layout, spec) {
+  const { metadata } = layout.base().find(({ kind }) => kind === 'IngressGroup');
+  await stage.rig.api('PATCH', `/apis/ingressbraid.io/v1alpha1/ingressgroups/${metadata.name}`, { spec });
+  await stage.settle();
+}
+
 /** Rows for a stage that holds `size` fragments. */
 export async function stalls(stage, layout, size) {
   const probe = layout.added(1, 'braid');
@@ -51,16 +58,18 @@ export async function stalls(stage, layout, size) {
       await stage.settle();
     }
   });
-  const [{ metadata }] = layout.base().filter(({ kind }) => kind === 'IngressGroup');
+  const where = `${counted(size)} in ${layout.name}`;
+  let withoutCount;
   const afterEdit = await reviewsDuring(stage, probe, async () => {
     // Either edit has every fragment read again. For the second, the webhook also counts the routes that it affects.
-    for (const spec of [{ contact: `edited at ${Date.now()}` }, { quota: { rulesPerNamespace: 5000 } }]) {
-      await stage.rig.api('PATCH', `/apis/ingressbraid.io/v1alpha1/ingressgroups/${metadata.name}`, { spec });
-      await stage.settle();
-    }
+    await editGroup(stage, layout, { contact: `edited at ${Date.now()}` });
+    withoutCount = memoryRow(
+      `The webhook's memory at ${where}, with an edit that needs no count`,
+      stage.rig.replicas[0],
+    );
+    await editGroup(stage, layout, { quota: { rulesPerNamespace: 5000 } });
   });
   const [longest, edited] = [during, afterEdit].map((times) => percentile(times, 1));
-  const where = `${counted(size)} in ${layout.name}`;
   return [
     {
       figure: `A review during reconciles of ${where}`,
@@ -74,5 +83,6 @@ export async function stalls(stage, layout, size) {
       target: 'under 100 ms',
       holds: edited < 100,
     },
+    withoutCount,
   ];
 }
