@@ -8,6 +8,12 @@ import { freePort } from './ports.js';
 import { flags, isolatedEnv, run, startProcess, temporaryFolder } from './processes.js';
 import { findTools } from './tools.js';
 
+/**
+ * Without the server's OpenAPI, `kubectl apply` makes the same patch in a quarter of the time. An unknown field is then
+ * dropped and not refused, so a test of a manifest that users get must apply it in the usual way.
+ */
+export const QUICK_APPLY = ['apply', '--openapi-patch=false', '--validate=false'];
+
 function apiServerArgs({ state, etcdUrl, port, token, history, apiServerFlags }) {
   const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
   const [keyFile, tokenFile] = [join(state, 'service-account.key'), join(state, 'tokens.csv')];
@@ -161,12 +167,11 @@ export async function startControlPlane({
      * `body`. A PATCH is a merge patch, or a JSON patch if its body is an array.
      */
     api,
-    /** Applies objects, or YAML text, with kubectl. Throws if any is refused. */
+    /** Applies objects with `QUICK_APPLY`, or YAML text in the usual way. Throws if any is refused. */
     async apply(objects) {
       const list = { apiVersion: 'v1', kind: 'List', items: [objects].flat(Infinity) };
-      const input = typeof objects === 'string' ? objects : JSON.stringify(list);
-      // kubectl makes the same patch from its own types, in half the time that it takes with the server's OpenAPI.
-      const result = await kubectl(['apply', '--openapi-patch=false', '-f', '-'], { input });
+      const [args, input] = typeof objects === 'string' ? [['apply'], objects] : [QUICK_APPLY, JSON.stringify(list)];
+      const result = await kubectl([...args, '-f', '-'], { input });
       if (result.code !== 0) throw new Error(`kubectl apply failed:\n${result.stderr}`);
       return result;
     },

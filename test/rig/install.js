@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'nod
 import { delimiter, dirname, join } from 'node:path';
 import { loadAll } from 'js-yaml';
 import { BRAID, inCheckout } from './checkout.js';
+import { QUICK_APPLY } from './control-plane.js';
 import { eventually } from './eventually.js';
 import { freePort } from './ports.js';
 import { isolatedEnv, runOrThrow } from './processes.js';
@@ -54,7 +55,7 @@ export async function installManifests(plane, { bin, certs, grantOutput = true }
     PATH: [bin, dirname(openssl), process.env.PATH].join(delimiter),
   });
   const files = ['crd.yaml', 'install.yaml'].flatMap((file) => ['-f', inCheckout('manifests', file)]);
-  await runOrThrow('kubectl', ['apply', ...files], { env });
+  await runOrThrow('kubectl', [...QUICK_APPLY, ...files], { env });
   if (grantOutput) await plane.apply(outputRightsEverywhere());
   if (certs) {
     await runOrThrow(inCheckout('webhook-certs/generate.sh'), [certs, 'IP:127.0.0.1'], { env });
