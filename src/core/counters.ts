@@ -1,15 +1,16 @@
-/** The numbers of one row. Most rows have one column, and a Map of one takes 200 bytes. */
-type Row = { column: string; count: number } | Map<string, number>;
+/** The numbers of one row, by column. Most rows have only a 1, and are kept as that column's name, since a Map takes 200 bytes. */
+type Row = string | Map<string, number>;
 
 const countIn = (row: Row | undefined, column: string): number =>
-  row instanceof Map ? (row.get(column) ?? 0) : row?.column === column ? row.count : 0;
+  row instanceof Map ? (row.get(column) ?? 0) : Number(row === column);
 
 const entriesOf = (row: Row | undefined): Iterable<[string, number]> =>
-  row instanceof Map ? row : row ? [[row.column, row.count]] : [];
+  typeof row === 'string' ? [[row, 1]] : (row ?? []);
 
 /** Gives the row with this number in the column, or undefined if it then has only zeros. It may change `row`. */
 function withCount(row: Row | undefined, column: string, count: number): Row | undefined {
-  if (!row || (!(row instanceof Map) && row.column === column)) return count === 0 ? undefined : { column, count };
+  if (row === undefined && count === 1) return column;
+  if (row === column && count === 0) return undefined;
   const columns = row instanceof Map ? row : new Map(entriesOf(row));
   if (count === 0) columns.delete(column);
   else columns.set(column, count);
@@ -41,7 +42,7 @@ export class Counters<Table extends string> {
     if (!rows) this.#tables.set(table, (rows = new Map()));
     const before = rows.get(row);
     const after = withCount(before, column, countIn(before, column) + by);
-    if (!after) rows.delete(row);
+    if (after === undefined) rows.delete(row);
     else if (after !== before) rows.set(row, after);
   }
 

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import t from 'tap';
 import { Counters } from '../../src/core/counters.ts';
 
-const NAMES = ['a', 'b', 'a b'];
+const NAMES = ['a', '', 'a b'];
 const name = fc.constantFrom(...NAMES);
 const changes = fc.array(fc.tuple(name, name, name, fc.integer({ min: -2, max: 2 })), { maxLength: 60 });
 const CELLS = NAMES.flatMap((table) => NAMES.flatMap((row) => NAMES.map((column) => [table, row, column])));
