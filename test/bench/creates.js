@@ -1,6 +1,7 @@
 // One client creates fragments back to back, through Braid and through two webhooks that only say yes, in alternating
 // blocks. The controller works on them meanwhile, in a process of its own.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { eventually } from '../rig/eventually.js';
 import { counted, median, percentile, ratioRow, timed } from './figures.js';
 import { MANY_GROUPS, ONE_GROUP, SIZES } from './layouts.js';
 import { memoryRow } from './memory.js';
@@ -57,6 +58,18 @@ async function measure(stage, layout, { rounds = ROUNDS, withFloors = false } = 
   return { ...Object.fromEntries(spreads), reviewMs: reviewMs / times.braid.length };
 }
 
+/** Restarts both processes, and gives their memory when they hold the cluster but have yet to see a change or a resync. */
+async function memoryAfterRestart(stage) {
+  const [[webhook], [controller]] = [stage.rig.replicas, stage.rig.controllers];
+  await Promise.all([webhook.restart(), controller.restart()]);
+  await eventually(async () => (await stage.metric(/^braid_leader/)) === 1, { what: 'the controller to lead' });
+  await stage.settle();
+  return [
+    memoryRow("The floor: the webhook's memory right after a start", webhook),
+    memoryRow("The floor: the controller's memory right after a start", controller),
+  ];
+}
+
 async function run(layout, { progress, plot }) {
   return onStage({ layout }, async (stage) => {
     const [[webhook], [controller]] = [stage.rig.replicas, stage.rig.controllers];
@@ -99,6 +112,7 @@ async function run(layout, { progress, plot }) {
       ...waits,
       memoryRow(`The webhook's memory at ${most}`, webhook, 150),
       memoryRow(`The controller's memory at ${most}`, controller, 250),
+      ...(layout === MANY_GROUPS ? await memoryAfterRestart(stage) : []),
     ];
   });
 }

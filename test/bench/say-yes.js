@@ -31,10 +31,11 @@ async function copyCertificate(rig) {
 
 async function startPrograms(rig, undo) {
   const [folder, { node }] = await Promise.all([copyCertificate(rig), findTools(['node'])]);
+  const kubeconfigs = [rig.kubeconfig, await rig.kubeconfigFor('braid-system', 'braid-webhook')];
   const ports = await Promise.all(rig.replicas.map(freePort));
   const programs = [];
   for (const port of ports) {
-    const command = [node, inCheckout('test/bench/say-yes-process.js'), folder, String(port), rig.kubeconfig];
+    const command = [node, inCheckout('test/bench/say-yes-process.js'), folder, String(port), ...kubeconfigs];
     programs.push(await launch(rig.dir, `say-yes-${port}`, command));
     undo.push(programs.at(-1).kill);
   }
@@ -65,7 +66,7 @@ export async function startSayYes(rig, undo) {
     pid: () => pid,
 
     /**
-     * Answers in Braid's place during the work, which shows what Braid would cost if its reviews cost nothing. `dryRun` makes
+     * Answers in Braid's place during the work, which shows what Braid would cost if judging cost nothing. `dryRun` makes
      * a dry run that Braid would admit. The program refuses dry runs, and so they show whom the API server calls.
      */
     async standingIn(dryRun, work) {
