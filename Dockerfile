@@ -21,7 +21,11 @@ COPY manifests ./manifests
 # A number, so that the kubelet can verify runAsNonRoot.
 USER 1000:1000
 EXPOSE 9443 8080
-# V8's flags, in their order, keep the heap from growing to four times what is in use, the nursery small, each thread
-# from holding spare memory, the nursery from swelling while the heap is marked, and the heap's pages full.
+# These flags of V8 keep memory down. Without them:
+#   --heap-growing-percent    the heap grows to four times what is in use
+#   --max-semi-space-size     the nursery is large
+#   --v8-pool-size            each of several threads holds spare memory
+#   --no-separate-gc-phases   the nursery swells by tens of MiB while the heap is marked
+#   --memory-saver-mode       the heap's pages stay part empty
 ENTRYPOINT ["node", "--heap-growing-percent=15", "--max-semi-space-size=4", "--v8-pool-size=1", "--no-separate-gc-phases", "--memory-saver-mode", "/app/dist/cli/main.js"]
 CMD ["--help"]

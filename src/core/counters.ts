@@ -1,4 +1,7 @@
-/** The numbers of one row, by column. Most rows have only a 1, and are kept as that column's name, since a Map takes 200 bytes. */
+/**
+ * The numbers of one row, by column. Most rows have one column, whose number is 1. Such a row is kept as the name of that
+ * column, since a Map takes 200 bytes.
+ */
 type Row = string | Map<string, number>;
 
 const countIn = (row: Row | undefined, column: string): number =>

@@ -69,7 +69,7 @@ export function versionsOf(cluster: Cluster, fragments: Fragment[]): Map<string,
   const versions = new Map<string, Version>();
   for (const { key, services } of fragments) {
     const object = cluster.object(key);
-    // An array from `flatMap` has room for sixteen more, and a copy has none.
+    // slice() drops the spare capacity that flatMap leaves in the array.
     const found = services.flatMap((service) => cluster.service(service) ?? []).slice();
     if (object) versions.set(key, { object, services: found });
   }

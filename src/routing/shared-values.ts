@@ -5,8 +5,8 @@ const MAX_VALUES = 1000;
 const MAX_JSON_LENGTH = 400;
 
 /**
- * Returns a function that takes plain data, and gives an equal value that it was given earlier, if it remembers one. It
- * freezes what it remembers, because a change would show in every object that has the value.
+ * Returns a function that takes plain data, and gives an earlier value with the same JSON, if it remembers one. A change
+ * to such a value, or to anything in it, would show in every object that has it, so its top level is frozen.
  */
 export function createValueSharer(): <T>(value: T) => T {
   const known = new Map<string, unknown>();
@@ -14,7 +14,7 @@ export function createValueSharer(): <T>(value: T) => T {
     if (value === undefined) return value;
     const json = JSON.stringify(value);
     if (json.length > MAX_JSON_LENGTH) return value;
-    // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- A value with the same JSON has the same type.
+    // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- The value has the same JSON, so only undefined fields can differ.
     if (known.has(json)) return known.get(json) as T;
     if (known.size === MAX_VALUES) known.clear();
     known.set(json, Object.freeze(value));

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually } from '../rig/eventually.js';
 import { counted, median, percentile, ratioRow, timed } from './figures.js';
 import { MANY_GROUPS, ONE_GROUP, SIZES } from './layouts.js';
-import { memoryRow } from './memory.js';
+import { memoryRow, peakRow } from './memory.js';
 import { editGroup, stalls } from './stalls.js';
 import { onStage } from './stage.js';
 
@@ -18,7 +18,7 @@ const WINDOW = 20;
 /** V8 takes this long to give unused memory back to the system. */
 const RELEASE_MS = 12_000;
 
-export const FLOOR = 'The floor: the same if the reviews only say yes';
+export const FLOOR = 'The floor: the same with no judging';
 
 export async function stream(stage, added, ms) {
   const [times, live] = [[], []];
@@ -86,18 +86,21 @@ async function run(layout, { progress, plot }) {
       plot(`Both reviews, ${layout.name}`, size, results.at(-1).reviewMs);
       if (size === SIZES[0] && layout === ONE_GROUP) {
         floors.push(
-          memoryRow('The memory of the program that says yes', stage.sayYes),
           memoryRow(`The controller's memory at ${size}`, controller),
           memoryRow(`The webhook's memory at ${size}`, webhook),
         );
         await editGroup(stage, layout, { quota: { rulesPerNamespace: 4000 } });
-        floors.push(memoryRow('The same with an edit whose effect it counts', webhook));
+        floors.push(peakRow(`The webhook's memory at ${size}, in an edit of the quota`, webhook));
+        await editGroup(stage, layout, { quota: null });
       }
     }
     const [least, { yes, writes, floor, braid, alone }] = [results[0], results.at(-1)];
     const most = `${counted(SIZES.at(-1))} in ${layout.name}`;
     if (layout === ONE_GROUP)
-      floors.push(memoryRow(`The webhook's memory at ${most}, before an edit of the group`, webhook));
+      floors.push(
+        memoryRow('The memory of the program that says yes', stage.sayYes),
+        memoryRow(`The webhook's memory at ${most}, with no edit of the group at that size`, webhook),
+      );
     const waits = layout === ONE_GROUP ? await stalls(stage, layout, SIZES.at(-1)) : [];
     await sleep(RELEASE_MS);
     return [

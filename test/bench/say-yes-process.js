@@ -9,7 +9,6 @@ import Fastify from 'fastify';
 
 const [certs, port, ofAdmin, ofWebhook] = process.argv.slice(2);
 const [cert, key] = ['tls.crt', 'tls.key'].map((file) => readFileSync(join(certs, file)));
-const LABEL = btoa(JSON.stringify([{ op: 'add', path: '/metadata/labels/group', value: 'all' }]));
 /** Each process has ConfigMaps of its own, so that no write fails. */
 const name = `braid-ledger-say-yes-${port}`;
 
@@ -48,13 +47,21 @@ function createLedger(kubeconfig, namespace) {
 /** By ingress class. In Braid's place, the write must pass RBAC and the admission policy, as Braid's own does. */
 const ledgers = { yes: createLedger(ofAdmin, 'default'), braid: createLedger(ofWebhook, 'braid-system') };
 
+/** On an Ingress of another class, Braid's own label would give Braid work: it would take that for a fragment that has left. */
+function labelPatch({ metadata, spec }) {
+  const key = spec.ingressClassName === 'braid' ? 'ingressbraid.io~1group' : 'group';
+  const value = metadata.annotations['ingressbraid.io/group'];
+  return btoa(JSON.stringify([{ op: 'add', path: `/metadata/labels/${key}`, value }]));
+}
+
 const app = Fastify({ https: { cert, key }, keepAliveTimeout: 120_000 });
 app.post('/:webhook', async ({ params, body: { apiVersion, kind, request } }) => {
   const response = { uid: request.uid, allowed: true };
   if (request.dryRun) {
     if (params.webhook !== 'mutate') Object.assign(response, { allowed: false, status: { message: 'only says yes' } });
   } else if (request.object.metadata.labels?.writes) {
-    if (params.webhook === 'mutate') Object.assign(response, { patchType: 'JSONPatch', patch: LABEL });
+    if (params.webhook === 'mutate')
+      Object.assign(response, { patchType: 'JSONPatch', patch: labelPatch(request.object) });
     else await ledgers[request.object.spec.ingressClassName](request.uid);
   }
   return { apiVersion, kind, response };

@@ -47,7 +47,6 @@ async function startPrograms(rig, undo) {
   return { pid, port };
 }
 
-/** One replica is called directly: a proxy would add the same time to both sides, and so flatter their ratio. */
 export async function startSayYes(rig, undo) {
   const { pid, port } = await startPrograms(rig, undo);
   for (const path of [MUTATING, VALIDATING]) {
@@ -58,6 +57,7 @@ export async function startSayYes(rig, undo) {
       ofIngresses.replaceAll("['braid']", path === MUTATING ? "['yes']" : "['yes', 'yes-once']"),
     );
     await rig.api('POST', path, { apiVersion, kind, metadata: { name: 'say-yes' }, webhooks: calledAt(port, copies) });
+    // A single replica is called directly: a proxy would add the same time to both sides, and so flatter their ratio.
     if (rig.replicas.length === 1)
       await rig.api('PATCH', `${path}/braid`, { webhooks: calledAt(rig.replicas[0].port, webhooks) });
   }
@@ -72,19 +72,19 @@ export async function startSayYes(rig, undo) {
     async standingIn(dryRun, work) {
       const paths = [`${MUTATING}/braid`, `${VALIDATING}/braid`, `${VALIDATING}/braid.admission-only`];
       const before = await Promise.all(paths.map((path) => rig.api('GET', path)));
-      async function point(change, isStandingIn) {
+      async function point(change, expected) {
         for (const [at, { webhooks = [] }] of before.entries())
           await rig.api('PATCH', paths[at], { webhooks: change(webhooks) });
-        const isRefused = () =>
+        const answer = () =>
           dryRun().then(
-            () => false,
-            ({ message }) => message.includes('only says yes'),
+            () => 'Braid admits it',
+            ({ message }) => message,
           );
-        await eventually(async () => (await isRefused()) === isStandingIn, { what: 'the other webhook to be called' });
+        await eventually(async () => (await answer()).includes(expected), { what: 'the other webhook to be called' });
       }
-      await point((webhooks) => calledAt(port, webhooks), true);
+      await point((webhooks) => calledAt(port, webhooks), 'only says yes');
       const result = await work();
-      await point((webhooks) => webhooks, false);
+      await point((webhooks) => webhooks, 'Braid admits it');
       return result;
     },
   };

@@ -4,7 +4,7 @@ import { Agent, request } from 'node:https';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { counted, percentile, rounded, timed } from './figures.js';
-import { memoryRow } from './memory.js';
+import { peakRow } from './memory.js';
 
 const GAP_MS = 25;
 const RECONCILES = 3;
@@ -59,14 +59,11 @@ export async function stalls(stage, layout, size) {
     }
   });
   const where = `${counted(size)} in ${layout.name}`;
-  let withoutCount;
+  let contactPeak;
   const afterEdit = await reviewsDuring(stage, probe, async () => {
     // Either edit has every fragment read again. For the second, the webhook also counts the routes that it affects.
     await editGroup(stage, layout, { contact: `edited at ${Date.now()}` });
-    withoutCount = memoryRow(
-      `The webhook's memory at ${where}, with an edit that needs no count`,
-      stage.rig.replicas[0],
-    );
+    contactPeak = peakRow(`The webhook's memory at ${where}, in an edit of the contact`, stage.rig.replicas[0]);
     await editGroup(stage, layout, { quota: { rulesPerNamespace: 5000 } });
   });
   const [longest, edited] = [during, afterEdit].map((times) => percentile(times, 1));
@@ -83,6 +80,6 @@ export async function stalls(stage, layout, size) {
       target: 'under 100 ms',
       holds: edited < 100,
     },
-    withoutCount,
+    contactPeak,
   ];
 }

@@ -64,7 +64,7 @@ function webhooksAnswer({ api }) {
  * - `awsEndpoint` shares another rig's emulator, and `aws: false` starts none.
  * - `links` has each process reach the API server through a proxy of its own, its `link`.
  * - `braid` is the path of another build's main.js. `braidArgs` are further arguments, and `nodeArgs` are Node's.
- * - `asInImage` runs the image's version of Node, with its flags and allocator settings, which save memory and cost time.
+ * - `asInImage` runs the image's major version of Node, with its flags and allocator settings, which save memory and cost time.
  * - `env` holds further environment variables for every process of Braid.
  * - `beforeBraid(plane)` is awaited before the first process starts.
  * - `grantOutput: false` leaves Braid with the rights of install.yaml, so that it can write no merged Ingress.
