@@ -80,7 +80,7 @@ export function inMemoryController(spec, { createTarget, slicesOf, beforeWrite =
     apply(key, ...rest) {
       const stored = cluster.object(key);
       const object = { ...ingress(key, ...rest), status: stored?.status };
-      object.metadata.labels[GROUP_LABEL] = 'public';
+      object.metadata.labels = { ...object.metadata.labels, [GROUP_LABEL]: 'public' };
       const result = verdict(cluster, { object, stored });
       if (result.allowed) w.store(object);
       return { ...result, codes: codes(result.problems) };

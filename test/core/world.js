@@ -67,7 +67,7 @@ export function world(spec = {}, { assumeServices = true, classes = ['braid'] } 
       const object = ingress(...args);
       const stored = cluster.object(args[0]);
       const key = groupLabelFor(cluster, object, stored);
-      if (key) object.metadata.labels[GROUP_LABEL] = key;
+      if (key) object.metadata.labels = { ...object.metadata.labels, [GROUP_LABEL]: key };
       const result = verdict(cluster, { object: object, stored });
       if (result.allowed) self.store(object);
       return { ...result, codes: codes(result.problems), warned: codes(result.warnings) };

@@ -41,7 +41,7 @@ export function nginxWorld({ alb, ...spec } = {}, options) {
     const stored = w.cluster.object(`${object.metadata.namespace}/${object.metadata.name}`);
     object.metadata.creationTimestamp = stored?.metadata.creationTimestamp ?? '9';
     const group = groupLabelFor(w.cluster, object, stored);
-    if (group) object.metadata.labels['ingressbraid.io/group'] = group;
+    if (group) object.metadata.labels = { ...object.metadata.labels, 'ingressbraid.io/group': group };
     const result = verdict(w.cluster, { object, stored });
     if (result.allowed) w.store(object);
     return { ...result, codes: codes(result.problems), warned: codes(result.warnings) };

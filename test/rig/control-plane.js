@@ -170,8 +170,8 @@ export async function startControlPlane({
     /** Applies objects with `QUICK_APPLY`, or YAML text in the usual way. Throws if any is refused. */
     async apply(objects) {
       const list = { apiVersion: 'v1', kind: 'List', items: [objects].flat(Infinity) };
-      const [args, input] = typeof objects === 'string' ? [['apply'], objects] : [QUICK_APPLY, JSON.stringify(list)];
-      const result = await kubectl([...args, '-f', '-'], { input });
+      const [command, input] = typeof objects === 'string' ? [['apply'], objects] : [QUICK_APPLY, JSON.stringify(list)];
+      const result = await kubectl([...command, '-f', '-'], { input });
       if (result.code !== 0) throw new Error(`kubectl apply failed:\n${result.stderr}`);
       return result;
     },
