@@ -49,9 +49,9 @@ const ledgers = { yes: createLedger(ofAdmin, 'default'), braid: createLedger(ofW
 
 /** On an Ingress of another class, Braid's own label would give Braid work: it would take that for a fragment that has left. */
 function labelPatch({ metadata, spec }) {
-  const key = spec.ingressClassName === 'braid' ? 'ingressbraid.io~1group' : 'group';
+  const label = spec.ingressClassName === 'braid' ? 'ingressbraid.io~1group' : 'group';
   const value = metadata.annotations['ingressbraid.io/group'];
-  return btoa(JSON.stringify([{ op: 'add', path: `/metadata/labels/${key}`, value }]));
+  return btoa(JSON.stringify([{ op: 'add', path: `/metadata/labels/${label}`, value }]));
 }
 
 const app = Fastify({ https: { cert, key }, keepAliveTimeout: 120_000 });
