@@ -15,7 +15,7 @@ const MAY_IMPORT = {
   'targets/': [...CORE, 'kube/', 'annotations/'],
   'registry\\.ts': [...CORE, 'sources/[^/]+/source\\.ts', 'targets/.*kind\\.ts'],
   'crd\\.ts': ['group/', 'registry\\.ts'],
-  'kube/': ['group/keys\\.ts'],
+  'kube/': ['group/keys\\.ts', 'routing/shared-values\\.ts'],
   'watch/': RUNNING,
   'admission/': [...RUNNING, 'watch/'],
   'aggregator/': [...RUNNING, 'watch/'],
