@@ -1,5 +1,5 @@
-// One client creates fragments back to back, through Braid and through two webhooks that only say yes, in alternating
-// blocks. The controller works on them meanwhile, in a process of its own.
+// One client creates fragments back to back: through Braid in a large cluster, through Braid in a small one, and through
+// webhooks that only say yes. Blocks of each take turns, because the speed of a shared machine drifts within minutes.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { eventually } from '../rig/eventually.js';
 import { counted, median, percentile, ratioRow, timed } from './figures.js';
@@ -8,9 +8,10 @@ import { memoryRow, peakRow } from './memory.js';
 import { editGroup, stalls } from './stalls.js';
 import { onStage } from './stage.js';
 
-const ROUNDS = 2;
+const [SMALL, MIDDLE, LARGE] = SIZES;
+const ROUNDS = 3;
 /** Long enough for several reconciles, which share the cores with the reviews. */
-const BRAID_MS = 10_000;
+const BRAID_MS = 7000;
 /** The controller is suspended meanwhile, and must not lose its Lease. */
 const SUSPENDED_MS = 3000;
 /** Each fragment is deleted this many creates later, so that the number stored stays level. */
@@ -33,29 +34,51 @@ export async function stream(stage, added, ms) {
 
 const spread = (times) => ({ p50: median(times), p99: percentile(times, 0.99) });
 
-/** With `withFloors`, it also times the baselines, and Braid while its controller is suspended. */
-async function measure(stage, layout, { rounds = ROUNDS, withFloors = false } = {}) {
+/** Stores fragments up to `size`, and plots the mean time that a create then spends in Braid. */
+async function growTo(size, stage, layout, { progress, plot }) {
   const reviewSeconds = () => stage.metric(/^braid_review_duration_seconds_sum/);
-  const { replicas, controllers } = stage.rig;
-  const times = { braid: [], alone: [], yes: [], writes: [], floor: [] };
-  async function block(name, suspended, ms, ...how) {
-    const added = (at) => layout.added(at, ...how);
-    times[name].push(...(await stage.suspending(suspended, () => stream(stage, added, ms))));
-    await stage.settle();
+  const creates = () => stream(stage, (at) => layout.added(at, 'braid'), BRAID_MS);
+  progress(`Storing ${counted(size)} fragments in ${layout.name}`);
+  await stage.restoreTo(size);
+  // Each cluster's processes are slow until the compiler has seen this work.
+  if (size !== LARGE) await creates();
+  const before = await reviewSeconds();
+  const { length } = await creates();
+  plot(`Both reviews, ${layout.name}`, size, (((await reviewSeconds()) - before) * 1000) / length);
+  await stage.settle();
+}
+
+/** Gives the spread of the times of each kind of block. */
+async function timeCreates(large, small, layout) {
+  const { replicas, controllers } = large.rig;
+  const everyProcess = [...replicas, ...controllers];
+  const times = { braid: [], inSmall: [], alone: [], yes: [], writes: [], floor: [] };
+  async function block(name, { on = large, suspended = [], className = 'braid', withWrites }) {
+    const added = (at) => layout.added(at, className, withWrites);
+    const ms = suspended.length > 0 ? SUSPENDED_MS : BRAID_MS;
+    times[name].push(...(await large.suspending(suspended, () => stream(on, added, ms))));
+    await Promise.all([large.settle(), small.settle()]);
   }
-  let reviewMs = 0;
-  for (let round = 0; round < rounds; round++) {
-    const before = await reviewSeconds();
-    await block('braid', [], BRAID_MS, 'braid');
-    reviewMs += ((await reviewSeconds()) - before) * 1000;
-    if (!withFloors) continue;
-    await block('alone', controllers, SUSPENDED_MS, 'braid');
-    await block('yes', [...replicas, ...controllers], SUSPENDED_MS, 'yes');
-    await block('writes', [...replicas, ...controllers], SUSPENDED_MS, 'yes', true);
-    await stage.unjudged(layout.added(0, 'braid'), () => block('floor', [], BRAID_MS, 'braid', true));
+  for (let round = 0; round < ROUNDS; round++) {
+    await block('inSmall', { on: small, suspended: everyProcess });
+    await block('braid', {});
+    await block('writes', { suspended: everyProcess, className: 'yes', withWrites: true });
+    await block('yes', { suspended: everyProcess, className: 'yes' });
+    await block('alone', { suspended: controllers });
+    await large.unjudged(layout.added(0, 'braid'), () => block('floor', { withWrites: true }));
   }
-  const spreads = Object.entries(times).map(([name, all]) => [name, spread(all)]);
-  return { ...Object.fromEntries(spreads), reviewMs: reviewMs / times.braid.length };
+  return Object.fromEntries(Object.entries(times).map(([name, all]) => [name, spread(all)]));
+}
+
+/** Gives the memory of a cluster with few fragments, which is mostly that of Node and of Braid's code. */
+async function memoryWhenSmall(stage, layout) {
+  const [[webhook], [controller]] = [stage.rig.replicas, stage.rig.controllers];
+  const atRest = [
+    memoryRow(`The controller's memory at ${SMALL}`, controller),
+    memoryRow(`The webhook's memory at ${SMALL}`, webhook),
+  ];
+  await editGroup(stage, layout, { quota: { rulesPerNamespace: 4000 } });
+  return [...atRest, peakRow(`The webhook's memory at ${SMALL}, in an edit of the quota`, webhook)];
 }
 
 /** Restarts both processes, and gives their memory when they hold the cluster but have yet to see a change or a resync. */
@@ -70,55 +93,41 @@ async function memoryAfterRestart(stage) {
   ];
 }
 
-async function run(layout, { progress, plot }) {
-  return onStage({ layout }, async (stage) => {
-    const [[webhook], [controller]] = [stage.rig.replicas, stage.rig.controllers];
-    const results = [];
-    const floors = [];
-    for (const size of SIZES) {
-      progress(`Storing ${counted(size)} fragments in ${layout.name}`);
-      await stage.restoreTo(size);
-      // Until the compiler has seen this work, the smallest size would look slow, and so the largest fast.
-      if (size === SIZES[0]) await measure(stage, layout, { rounds: 1 });
-      progress('Timing creates');
-      const isLargest = size === SIZES.at(-1);
-      results.push(await measure(stage, layout, { withFloors: isLargest, rounds: size === SIZES[1] ? 1 : ROUNDS }));
-      plot(`Both reviews, ${layout.name}`, size, results.at(-1).reviewMs);
-      if (size === SIZES[0] && layout === ONE_GROUP) {
-        floors.push(
-          memoryRow(`The controller's memory at ${size}`, controller),
-          memoryRow(`The webhook's memory at ${size}`, webhook),
-        );
-        await editGroup(stage, layout, { quota: { rulesPerNamespace: 4000 } });
-        floors.push(peakRow(`The webhook's memory at ${size}, in an edit of the quota`, webhook));
-        await editGroup(stage, layout, { quota: null });
-      }
-    }
-    const [least, { yes, writes, floor, braid, alone }] = [results[0], results.at(-1)];
-    const most = `${counted(SIZES.at(-1))} in ${layout.name}`;
-    if (layout === ONE_GROUP)
-      floors.push(
-        memoryRow('The memory of the program that says yes', stage.sayYes),
-        memoryRow(`The webhook's memory at ${most}, with no edit of the group at that size`, webhook),
-      );
-    const waits = layout === ONE_GROUP ? await stalls(stage, layout, SIZES.at(-1)) : [];
-    await sleep(RELEASE_MS);
-    return [
-      ratioRow(`A create at ${most}, against the two writes: p50`, braid.p50, writes.p50, 1.15),
-      ratioRow('The same with the controller suspended', alone.p50, writes.p50),
-      ratioRow(FLOOR, floor.p50, writes.p50),
-      ratioRow(`A create at ${most}, against saying yes: p99`, braid.p99, yes.p99, 2.5),
-      ratioRow('The same with the controller suspended', alone.p99, yes.p99),
-      ratioRow(FLOOR, floor.p99, yes.p99),
-      ratioRow(`A create at ${most}, against ${SIZES[0]}: p50`, braid.p50, least.braid.p50, 1.15),
-      ...floors,
-      ...waits,
-      memoryRow(`The webhook's memory at ${most}`, webhook, 150),
-      memoryRow(`The controller's memory at ${most}`, controller, 250),
-      ...(layout === MANY_GROUPS ? await memoryAfterRestart(stage) : []),
-    ];
-  });
+async function measure(large, small, layout, context) {
+  const [[webhook], [controller]] = [large.rig.replicas, large.rig.controllers];
+  await growTo(MIDDLE, large, layout, context);
+  await growTo(LARGE, large, layout, context);
+  await growTo(SMALL, small, layout, context);
+  context.progress('Timing creates');
+  const { braid, inSmall, alone, yes, writes, floor } = await timeCreates(large, small, layout);
+  const where = `${counted(LARGE)} in ${layout.name}`;
+  const rows = [
+    ratioRow(`A create at ${where}, against the two writes: p50`, braid.p50, writes.p50, 1.15),
+    ratioRow('The same with the controller suspended', alone.p50, writes.p50),
+    ratioRow(FLOOR, floor.p50, writes.p50),
+    ratioRow(`A create at ${where}, against saying yes: p99`, braid.p99, yes.p99, 2.5),
+    ratioRow('The same with the controller suspended', alone.p99, yes.p99),
+    ratioRow(FLOOR, floor.p99, yes.p99),
+    ratioRow(`A create at ${where}, against ${SMALL}: p50`, braid.p50, inSmall.p50, 1.15),
+  ];
+  if (layout === ONE_GROUP)
+    rows.push(
+      memoryRow('The memory of the program that says yes', large.sayYes),
+      ...(await memoryWhenSmall(small, layout)),
+      memoryRow(`The webhook's memory at ${where}, before any edit of the group`, webhook),
+      ...(await stalls(large, layout, LARGE)),
+    );
+  await sleep(RELEASE_MS);
+  rows.push(
+    memoryRow(`The webhook's memory at ${where}`, webhook, 150),
+    memoryRow(`The controller's memory at ${where}`, controller, 250),
+  );
+  if (layout === MANY_GROUPS) rows.push(...(await memoryAfterRestart(large)));
+  return rows;
 }
+
+const run = (layout, context) =>
+  onStage({ layout }, (large) => onStage({ layout }, (small) => measure(large, small, layout, context)));
 
 export const oneGroup = (context) => run(ONE_GROUP, context);
 export const manyGroups = (context) => run(MANY_GROUPS, context);

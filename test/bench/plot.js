@@ -22,7 +22,7 @@ export function plotOf(points) {
   const [sizes, times] = ['size', 'ms'].map((field) => points.map((point) => point[field]));
   const [x, y] = [axis(sizes, LEFT, RIGHT), axis(times, BOTTOM, TOP)];
   const lines = [...new Set(points.map(({ series }) => series))].flatMap((name, index) => {
-    const own = points.filter(({ series }) => series === name);
+    const own = points.filter(({ series }) => series === name).toSorted((a, b) => a.size - b.size);
     const [colour, row] = [COLOURS[index % COLOURS.length], TOP + 15 + 24 * index];
     const places = own.map(({ size, ms }) => [x.at(size), y.at(ms)]);
     return [
