@@ -4,9 +4,14 @@
 const MAX_VALUES = 1000;
 const MAX_JSON_LENGTH = 400;
 
+function freezeDeeply(value: unknown): unknown {
+  if (typeof value === 'object' && value !== null) Object.values(value).forEach(freezeDeeply);
+  return Object.freeze(value);
+}
+
 /**
  * Returns a function that takes plain data, and gives an earlier value with the same JSON, if it remembers one. A change
- * to such a value, or to anything in it, would show in every object that has it, so its top level is frozen.
+ * to such a value, or to anything in it, would show in every object that has it, so all of it is frozen.
  */
 export function createValueSharer(): <T>(value: T) => T {
   const known = new Map<string, unknown>();
@@ -17,7 +22,7 @@ export function createValueSharer(): <T>(value: T) => T {
     // oxlint-disable-next-line typescript/no-unsafe-type-assertion -- The value has the same JSON, so only undefined fields can differ.
     if (known.has(json)) return known.get(json) as T;
     if (known.size === MAX_VALUES) known.clear();
-    known.set(json, Object.freeze(value));
+    known.set(json, freezeDeeply(value));
     return value;
   };
 }

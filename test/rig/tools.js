@@ -28,7 +28,7 @@ const TOOLS = {
   // nginx prints its version on standard error.
   nginx: { pin: 'nginx=1.31.1', oldest: '1.22', ask: (path) => run('sh', ['-c', '"$0" -v 2>&1', path]) },
   actionlint: { pin: 'actionlint=1.7.12', oldest: '1.7', ask: askWith('-version') },
-  // The image's Node.
+  // The newest build on conda-forge of the image's major version of Node.
   node: { pin: 'nodejs=24.16.0', oldest: '24.0', ask: askWith('--version') },
   curl: { pin: 'curl=8', oldest: '7.0', ask: askWith('--version') },
   openssl: { pin: 'openssl=3', oldest: '1.1.1', ask: askWith('version') },

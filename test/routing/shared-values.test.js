@@ -30,3 +30,9 @@ t.test('Ingresses share their labels, and so cannot change them', async (t) => {
   t.same(labelsOf('docs/web', 'private'), { 'ingressbraid.io/group': 'private' });
   t.throws(() => (labels['ingressbraid.io/group'] = 'private'), TypeError);
 });
+
+t.test('nothing inside a shared value can be changed', async (t) => {
+  const ports = createValueSharer()([{ port: 80, hints: { zones: ['a'] }, name: null }]);
+  t.throws(() => (ports[0].port = 81), TypeError);
+  t.throws(() => ports[0].hints.zones.push('b'), TypeError);
+});

@@ -34,7 +34,10 @@ const EXCLUDING_TAINT = 'ToBeDeletedByClusterAutoscaler';
 
 export const isOnNodes = ({ settings }: Pick<Backend, 'settings'>): boolean => settings.targetType === 'instance';
 
-/** `id:port`. An IPv6 address is normalised, because AWS need not answer with the spelling that it was given. */
+/**
+ * `id:port`. An IPv6 address is normalised, because AWS need not answer with the spelling that it was given.
+ * `join` makes one flat string, whereas a template would keep its parts in memory too.
+ */
 export const targetKey = ({ id, port }: Pick<DesiredTarget, 'id' | 'port'>): string =>
   [id.includes(':') && ipaddr.IPv6.isValid(id) ? ipaddr.IPv6.parse(id).toRFC5952String() : id, port].join(':');
 
