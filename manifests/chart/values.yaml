@@ -59,7 +59,7 @@ image:
 
 # These five apply to each of the two Deployments: the webhook and the controller.
 replicas: 2
-# This memory is enough for 10,000 fragments. docs/performance.md has the measurements.
+# This memory is enough for 10,000 small fragments. docs/performance.md has the measurements.
 resources:
   requests: { cpu: 100m, memory: 384Mi }
   limits: { memory: 1Gi }

@@ -12,14 +12,14 @@ const [SMALL, MIDDLE, LARGE] = SIZES;
 const ROUNDS = 3;
 /** Long enough for several reconciles, which share the cores with the reviews. */
 const BRAID_MS = 7000;
-/** The controller is suspended meanwhile, and must not lose its Lease. */
+/** For a block in which the large cluster's controller is suspended. It must not lose its Lease. */
 const SUSPENDED_MS = 3000;
 /** Each fragment is deleted this many creates later, so that the number stored stays level. */
 const WINDOW = 20;
 /** V8 takes this long to give unused memory back to the system. */
 const RELEASE_MS = 12_000;
 
-export const FLOOR = 'The floor: the same with no judging';
+export const FLOOR = 'The floor: everything running, but no judging';
 
 export async function stream(stage, added, ms) {
   const [times, live] = [[], []];
@@ -40,7 +40,7 @@ async function growTo(size, stage, layout, { progress, plot }) {
   const creates = () => stream(stage, (at) => layout.added(at, 'braid'), BRAID_MS);
   progress(`Storing ${counted(size)} fragments in ${layout.name}`);
   await stage.restoreTo(size);
-  // Each cluster's processes are slow until the compiler has seen this work.
+  // A cluster's processes are slow until the compiler has seen this work. The large cluster's have seen it at the middle size.
   if (size !== LARGE) await creates();
   const before = await reviewSeconds();
   const { length } = await creates();
@@ -52,7 +52,7 @@ async function growTo(size, stage, layout, { progress, plot }) {
 async function timeCreates(large, small, layout) {
   const { replicas, controllers } = large.rig;
   const everyProcess = [...replicas, ...controllers];
-  const times = { braid: [], inSmall: [], alone: [], yes: [], writes: [], floor: [] };
+  const times = { braid: [], inSmall: [], noController: [], yes: [], writes: [], floor: [] };
   async function block(name, { on = large, suspended = [], className = 'braid', withWrites }) {
     const added = (at) => layout.added(at, className, withWrites);
     const ms = suspended.length > 0 ? SUSPENDED_MS : BRAID_MS;
@@ -64,7 +64,7 @@ async function timeCreates(large, small, layout) {
     await block('braid', {});
     await block('writes', { suspended: everyProcess, className: 'yes', withWrites: true });
     await block('yes', { suspended: everyProcess, className: 'yes' });
-    await block('alone', { suspended: controllers });
+    await block('noController', { suspended: controllers });
     await large.unjudged(layout.added(0, 'braid'), () => block('floor', { withWrites: true }));
   }
   return Object.fromEntries(Object.entries(times).map(([name, all]) => [name, spread(all)]));
@@ -88,8 +88,8 @@ async function memoryAfterRestart(stage) {
   await eventually(async () => (await stage.metric(/^braid_leader/)) === 1, { what: 'the controller to lead' });
   await stage.settle();
   return [
-    memoryRow("The floor: the webhook's memory right after a start", webhook),
-    memoryRow("The floor: the controller's memory right after a start", controller),
+    memoryRow("The webhook's memory right after a start", webhook),
+    memoryRow("The controller's memory right after a start", controller),
   ];
 }
 
@@ -99,14 +99,14 @@ async function measure(large, small, layout, context) {
   await growTo(LARGE, large, layout, context);
   await growTo(SMALL, small, layout, context);
   context.progress('Timing creates');
-  const { braid, inSmall, alone, yes, writes, floor } = await timeCreates(large, small, layout);
+  const { braid, inSmall, noController, yes, writes, floor } = await timeCreates(large, small, layout);
   const where = `${counted(LARGE)} in ${layout.name}`;
   const rows = [
     ratioRow(`A create at ${where}, against the two writes: p50`, braid.p50, writes.p50, 1.15),
-    ratioRow('The same with the controller suspended', alone.p50, writes.p50),
+    ratioRow('The same with the controller suspended', noController.p50, writes.p50),
     ratioRow(FLOOR, floor.p50, writes.p50),
     ratioRow(`A create at ${where}, against saying yes: p99`, braid.p99, yes.p99, 2.5),
-    ratioRow('The same with the controller suspended', alone.p99, yes.p99),
+    ratioRow('The same with the controller suspended', noController.p99, yes.p99),
     ratioRow(FLOOR, floor.p99, yes.p99),
     ratioRow(`A create at ${where}, against ${SMALL}: p50`, braid.p50, inSmall.p50, 1.15),
   ];
