@@ -205,10 +205,10 @@ export interface GroupResult extends GroupVerdict {
 export const hasFindings = ({ problems, warnings }: GroupResult): boolean => problems.length + warnings.length > 0;
 
 function refuseImmutableChange(live: Group | undefined, edited: Group): void {
-  const field = live && immutableChange(live, edited);
-  if (!field) return;
+  const refusal = live && immutableChange(live, edited);
+  if (!refusal) return;
   throw new InputError(
-    `IngressGroup "${edited.metadata.name}": spec.${field} cannot change, because that would replace the load balancer`,
+    `IngressGroup "${edited.metadata.name}": ${refusal}, because that would replace the load balancer`,
   );
 }
 

@@ -99,10 +99,13 @@ export interface InferenceInput {
   controllers?: ReadonlyMap<string, string>;
   /** Takes the AWS Load Balancer Controller's Ingresses as Braid would serve them, which shows their guards and redirects. */
   servesAlbs: boolean;
+  /** The names that no inferred group may have. */
+  takenNames?: string[];
 }
 
 /** Braid's own classes get groups with an ALB. Every other class, and each Gateway, is judged as its own controller serves it. */
-export function inferGroups({ ingresses, gatewayObjects, controllers, servesAlbs }: InferenceInput): Group[] {
+export function inferGroups(input: InferenceInput): Group[] {
+  const { ingresses, gatewayObjects, controllers, servesAlbs, takenNames } = input;
   const served: Ingress[] = [];
   const covered: InferredCoverage[] = [];
   for (const [className, members] of ingressesByClass(ingresses.filter((each) => !isBraidsOutput(each)))) {
@@ -110,7 +113,7 @@ export function inferGroups({ ingresses, gatewayObjects, controllers, servesAlbs
     if (isForBraid(className, members) || (servesAlbs && dialect === 'alb')) served.push(...members);
     else covered.push(...coverageOfClass(className, members, dialect));
   }
-  const taken = new Set<string>();
+  const taken = new Set(takenNames);
   return [
     ...inferServedGroups(served, taken),
     ...[...covered, ...coverageOfGateways(gatewayObjects)].map((each) => admissionOnlyGroup(each, taken)),

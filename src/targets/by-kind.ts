@@ -44,14 +44,16 @@ function chosenBy<Entry extends { key: string }>(group: Group, entries: Entry[])
 
 /** The first kind is suggested to a user whose group names none, so its empty settings must be valid. */
 export function composeKinds(kinds: TargetKind[]) {
-  /** Names a field of the spec that the edit changes although the CRD forbids it, or gives undefined. */
+  /** Says what the edit changes although the CRD forbids it, or gives undefined. */
   function immutableChange(before: Group, after: Group): string | undefined {
-    if (before.spec.ingressClassName !== after.spec.ingressClassName) return 'ingressClassName';
+    if (before.spec.ingressClassName !== after.spec.ingressClassName) return 'spec.ingressClassName cannot change';
+    const [from, to] = [before, after].map((group) => chosenBy(group, kinds).key);
+    if (from !== to) return `spec.${from} cannot change to spec.${to}`;
     for (const { key, immutableFields } of kinds) {
       const oldSettings = settingsSchema.parse(openSpecOf(before)[key]);
       const newSettings = settingsSchema.parse(openSpecOf(after)[key]);
       const field = immutableFields.find((name) => !isDeepStrictEqual(oldSettings[name], newSettings[name]));
-      if (field) return `${key}.${field}`;
+      if (field) return `spec.${key}.${field} cannot change`;
     }
     return undefined;
   }

@@ -413,3 +413,30 @@ t.test('a cluster without Braid gives the same as its files, and kubectl applies
   );
   t.match(items[3].spec.alb, { scheme: 'internet-facing', targetType: 'instance', tags: { team: 'x' } });
 });
+
+const existingGroup = (name, spec) => ({
+  apiVersion: 'ingressbraid.io/v1alpha1',
+  kind: 'IngressGroup',
+  metadata: { name },
+  spec,
+});
+const judging = (name, className) => existingGroup(name, { admissionOnly: { ingressClassNames: [className] } });
+
+t.test('a group does not take the name of one with another target, which could not be applied over it', async (t) => {
+  const web = ingress('a/web', 'a.test/', {}, 'nginx');
+  const namesOf = async (...items) => Object.keys((await imported(...items)).specs);
+  t.same(await namesOf(web, judging('nginx', 'nginx')), ['nginx-alb']);
+  t.same(await namesOf(web, judging('nginx', 'nginx'), existingGroup('nginx-alb', { alb: {} })), ['nginx-alb']);
+  t.same(await namesOf(web, judging('nginx', 'nginx'), judging('nginx-alb', 'other')), ['nginx-alb-2']);
+  t.same(await namesOf(web, existingGroup('nginx', { alb: {} })), ['nginx']);
+
+  const file = fileOf([web, existingGroup('nginx', { alb: {} })]);
+  const { groups } = JSON.parse((await braid(['import', '--admission-only', file, '-o', 'json'])).stdout);
+  t.same(groups[0].metadata.name, 'nginx-2');
+});
+
+t.test('a group keeps the name by which its Ingresses know it, and a note says what is in the way', async (t) => {
+  const { specs, of } = await imported(member('a/web', 'a.test/'), judging('shop', 'alb'));
+  t.same(Object.keys(specs), ['shop']);
+  t.match(of('action')[0].message, /spec\.admissionOnly, and cannot change to spec\.alb.*must go before you apply/);
+});

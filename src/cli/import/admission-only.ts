@@ -47,11 +47,11 @@ function proposalFor(cluster: Cluster, group: Group) {
   };
 }
 
-export function proposeAdmissionOnly(
-  objects: Omit<ClusterObjects, 'groups' | 'services'> & Pick<InferenceInput, 'controllers'>,
-) {
+export function proposeAdmissionOnly(objects: Omit<ClusterObjects, 'services'> & Pick<InferenceInput, 'controllers'>) {
   const { gatewayObjects = [] } = objects;
-  const groups = inferGroups({ ...objects, gatewayObjects, servesAlbs: false }).filter(
+  // A group that has a load balancer cannot become admission-only, so its name is not free.
+  const takenNames = objects.groups.filter((group) => !profileOf(group).coverage).map(({ metadata }) => metadata.name);
+  const groups = inferGroups({ ...objects, gatewayObjects, servesAlbs: false, takenNames }).filter(
     (group) => profileOf(group).coverage,
   );
   const ingresses = objects.ingresses.filter((ingress) => !isBraidsOutput(ingress));

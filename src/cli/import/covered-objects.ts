@@ -3,7 +3,8 @@ import * as z from 'zod';
 import { isGatewayRoute } from '../../kube/gateway.ts';
 import { ingressSchema } from '../../kube/ingress.ts';
 import { namespaceSchema } from '../../kube/objects.ts';
-import { INGRESS_CLASSES, INGRESSES, NAMESPACES } from '../../kube/resources.ts';
+import { GROUPS, INGRESS_CLASSES, INGRESSES, NAMESPACES } from '../../kube/resources.ts';
+import { groupSchema } from '../../registry.ts';
 import { creationTimeAt, gatewayObjectsOf, writtenObjects } from '../admit.ts';
 import { InputError } from '../input/error.ts';
 import { readManifests } from '../input/manifests.ts';
@@ -13,18 +14,25 @@ const classSchema = z.object({ metadata: z.object({ name: z.string() }), spec: z
 
 export async function coveredInFiles(paths: string[], namespace: string) {
   const manifests = await readManifests(paths, namespace);
-  const { namespaces, controllers, defaultClass } = manifests;
+  const { groups, namespaces, controllers, defaultClass } = manifests;
   const written = writtenObjects(manifests, defaultClass).map(({ object }, serial) => {
     const creationTimestamp = object.metadata.creationTimestamp || creationTimeAt(serial);
     return Object.assign({ ...object }, { metadata: { ...object.metadata, creationTimestamp } });
   });
   const gateways = gatewayObjectsOf(manifests).filter((object) => !isGatewayRoute(object));
   const ingresses = written.flatMap((object) => (isGatewayRoute(object) ? [] : object));
-  return { namespaces, controllers, ingresses, gatewayObjects: [...gateways, ...written.filter(isGatewayRoute)] };
+  return {
+    groups,
+    namespaces,
+    controllers,
+    ingresses,
+    gatewayObjects: [...gateways, ...written.filter(isGatewayRoute)],
+  };
 }
 
 export async function coveredInCluster(session: ClusterSession) {
-  const [namespaces = [], classes = [], ingresses, gatewayObjects] = await Promise.all([
+  const [groups = [], namespaces = [], classes = [], ingresses, gatewayObjects] = await Promise.all([
+    session.list(GROUPS, groupSchema),
     session.list(NAMESPACES, namespaceSchema),
     session.list(INGRESS_CLASSES, classSchema),
     session.list(INGRESSES, ingressSchema),
@@ -32,5 +40,5 @@ export async function coveredInCluster(session: ClusterSession) {
   ]);
   if (!ingresses) throw new InputError('cannot list Ingresses in all namespaces');
   const controllers = new Map(classes.map(({ metadata, spec }) => [metadata.name, spec.controller]));
-  return { namespaces, controllers, ingresses, gatewayObjects };
+  return { groups, namespaces, controllers, ingresses, gatewayObjects };
 }

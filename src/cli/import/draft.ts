@@ -33,7 +33,7 @@ export interface Destination {
 export type OldOrder = 'lbc' | 'merged-lbc' | 'merged-gce' | 'merged';
 
 export interface Draft {
-  /** The proposed name, which proposal.ts makes valid and unique. */
+  /** The proposed name, which names.ts makes valid and unique. */
   name: string;
   /** What the members' annotations call the group. */
   alias?: string;

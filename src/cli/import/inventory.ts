@@ -1,10 +1,12 @@
 // Reads the objects that other controllers are configured by, from files or from a cluster.
 import * as z from 'zod';
 import { MERGE } from '../../annotations/keys.ts';
+import type { Group } from '../../group/group.ts';
 import { quote } from '../../group/problems.ts';
 import { type Ingress, ingressSchema } from '../../kube/ingress.ts';
 import { type Namespace, namespaceSchema, type Service } from '../../kube/objects.ts';
 import { CONFIG_MAPS, GROUPS, INGRESSES, NAMESPACES, SERVICES } from '../../kube/resources.ts';
+import { groupSchema } from '../../registry.ts';
 import { keyOf } from '../../routing/route.ts';
 import { cachedServiceSchema } from '../../sources/ingress/cached.ts';
 import { classOf } from '../../sources/ingress/membership.ts';
@@ -75,8 +77,8 @@ export interface Inventory {
   ingresses: Ingress[];
   namespaces: Namespace[];
   services: Service[];
-  /** The names of the IngressGroups that exist. */
-  groups: string[];
+  /** The IngressGroups that exist. */
+  groups: Group[];
   classes: z.output<typeof classSchema>[];
   params: z.output<typeof paramsSchema>[];
   /** The ConfigMaps that some Ingress names, by `namespace/name`. */
@@ -132,12 +134,11 @@ export async function inventoryOfFiles(paths: string[], namespace: string, nginx
       .filter(([key]) => named.has(key))
       .map(([key, manifest]) => [key, parseWith(configMapSchema, manifest, `ConfigMap ${quote(key)}`)]),
   );
-  const groups = found.groups.map((group) => group.metadata.name);
   return {
     ingresses,
     namespaces: found.namespaces,
     services: found.services,
-    groups,
+    groups: found.groups,
     classes,
     params,
     configMaps,
@@ -164,7 +165,7 @@ export async function inventoryOfCluster(session: ClusterSession, nginxConfig?: 
     session.list(PARAMS, paramsSchema),
     session.list(NAMESPACES, namespaceSchema),
     session.list(SERVICES, cachedServiceSchema),
-    session.list(GROUPS, z.object({ metadata })),
+    session.list(GROUPS, groupSchema),
   ]);
   if (!ingresses || !classes) {
     throw new InputError(
@@ -183,7 +184,7 @@ export async function inventoryOfCluster(session: ClusterSession, nginxConfig?: 
     params,
     namespaces,
     services,
-    groups: groups.map((each) => each.metadata.name),
+    groups,
     configMaps,
     nginx: await nginxInCluster(session, nginxConfig),
   };

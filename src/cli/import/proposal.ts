@@ -11,7 +11,6 @@ import { compareText } from '../../routing/precedence.ts';
 import { keyOf } from '../../routing/route.ts';
 import { classOf, namedGroup } from '../../sources/ingress/membership.ts';
 import type { Admission, ObjectResult } from '../admit.ts';
-import { freeName } from '../inferred-groups.ts';
 import { isMapping } from '../input/documents.ts';
 import { changedRequests } from './changed-requests.ts';
 import type { Draft, Note } from './draft.ts';
@@ -19,6 +18,7 @@ import { gkeDrafts, hasStaticAddress } from './gke.ts';
 import { mergeDrafts } from './ingress-merge.ts';
 import { type Inventory, configKeyOf } from './inventory.ts';
 import { isLbc, lbcDrafts } from './lbc.ts';
+import { createNamer, notesOnName } from './names.ts';
 import { countConflicts, hostsHeldElsewhere, strictestSharing } from './sharing.ts';
 import { hasZalandoKeys, zalandoDrafts } from './zalando.ts';
 import { merge } from '../../core/merge/merge.ts';
@@ -89,10 +89,7 @@ function notesOn(inventory: Inventory, draft: Draft, group: Group, results: Obje
   const clashes = countConflicts(results);
   const notes: (Note | false)[] = [
     { kind: 'source', message: `${draft.source}, with ${pluralize(draft.members.length, 'Ingress', 'Ingresses')}.` },
-    inventory.groups.includes(name) && {
-      kind: 'action',
-      message: 'an IngressGroup of this name exists, and applying this changes it.',
-    },
+    ...notesOnName(group, inventory.groups),
     {
       kind: 'sharing',
       sharing,
@@ -137,16 +134,11 @@ function withEnoughBalancers(spec: Draft['spec'], name: string, { cluster }: Adm
 export function propose(inventory: Inventory): Proposal {
   const proposal: Proposal = { groups: [], notes: [] };
   const drafts = draftsOf(inventory, proposal.notes);
-  // A group's name wins over an alias, so no group may take a name by which another's members know theirs.
-  const taken = new Set(drafts.flatMap(({ alias }) => alias ?? []));
+  const nameFor = createNamer(drafts, inventory.groups);
   const groups: Group[] = [];
   const heldElsewhere = hostsHeldElsewhere(drafts);
   for (const draft of drafts) {
-    const own = draft.name === draft.alias && !drafts.some((other) => other !== draft && other.alias === draft.alias);
-    const name = freeName(
-      draft.name,
-      own && groupSchema.shape.metadata.shape.name.safeParse(draft.name).success ? new Set() : taken,
-    );
+    const name = nameFor(draft);
     const spec = { aliases: draft.alias && draft.alias !== name ? [draft.alias] : undefined, ...draft.spec };
     const { data: group, error } = groupSchema.safeParse({ metadata: { name }, spec });
     const reasons = group
