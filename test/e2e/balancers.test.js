@@ -78,6 +78,23 @@ t.test('of ten previews that race for six places, six are admitted, and all of t
   t.match(metrics, /braid_balancer_capacity_used\{group="previews",balancer="3",resource="rules".*\} 2/);
 });
 
+t.test('a route that a moved host has only on its new ALB is no drift on the old one', async (t) => {
+  const apply = (id, url) => rig.apply(ingress(id, [url], { group: 'moving' }));
+  const balancers = async () => (await api('GET', `${GROUPS}/moving`)).status?.balancers;
+  await rig.apply(group('moving', { alb: { maxBalancers: 2, limits: { rules: 3 } } }));
+  await apply('pr-0/first', 'moves.test/');
+  await apply('pr-1/first', 'stays.test/');
+  // A host drains only if clients may know its old address.
+  for (const name of ['pr-0', 'pr-1'])
+    await eventually(async () => (await api('GET', `${ingressesIn(name)}/first`)).status.loadBalancer.ingress);
+  await apply('pr-0/second', 'moves.test/api');
+  await eventually(async () => (await balancers())[0].draining?.[0].until);
+  const planned = (await json('plan', '--cluster')).groups.find(({ name }) => name === 'moving');
+  t.same([planned.drift, planned.awsSteps], [[], []]);
+  const rulesOf = (all) => all.map(({ capacity }) => capacity.find(({ resource }) => resource === 'rules').used);
+  t.same(rulesOf(planned.balancers), rulesOf(await balancers()));
+});
+
 t.test('a group serves on an existing ALB, and leaves it as it was', async (t) => {
   const owner = await ownedAlb(aws, { redirects: false });
   const before = owner.ownersPart();

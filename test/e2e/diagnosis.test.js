@@ -275,6 +275,33 @@ t.test('a deleted rule, and one that somebody has put in front, which plan shows
   await elb.deleteRule({ RuleArn: Rules[0].RuleArn });
 });
 
+t.test('an HTTPS listener that waits for its first certificate is not taken for a deleted one', async (t) => {
+  const listeners = [
+    { port: 80, protocol: 'HTTP' },
+    { port: 443, protocol: 'HTTPS' },
+  ];
+  // In this dialect, an Ingress with no spec.tls is not told that it lacks a certificate.
+  await rig.apply(group('waiting', { dialect: 'nginx', graceSeconds: 0, drainSeconds: 0, alb: { listeners } }));
+  t.teardown(() => api('DELETE', `${GROUPS}/waiting`));
+  await rig.apply(ingress('shop/plain', ['plain.test/'], { group: 'waiting' }));
+  await isWell(why('http://plain.test/'));
+  const whyHttps = why('https://plain.test/');
+  await names(t, whyHttps, 'load balancer', /no listener on port 443.*ACM has none for plain\.test/);
+  async function drift() {
+    const env = isolatedEnv({ KUBECONFIG: rig.kubeconfig, ...WITH_AWS });
+    const { groups } = JSON.parse((await braid(['plan', '--cluster', '-o', 'json'], { env })).stdout);
+    return groups.find(({ name }) => name === 'waiting').drift.map(({ verb, resource }) => `${verb} ${resource}`);
+  }
+  t.same(await drift(), []);
+
+  await controller.stop();
+  await acm.describeCertificate(await acm.requestCertificate({ DomainName: 'plain.test' }));
+  t.same(await drift(), ['create listener', 'create rule'], 'with a certificate, Braid owes the listener');
+  await names(t, whyHttps, 'load balancer', /no listener on port 443.*next resync/);
+  await api('DELETE', `${INGRESSES}/plain`);
+  await controller.start();
+});
+
 t.test('untagged subnets', async (t) => {
   const tags = { Resources: aws.subnets.internal, Tags: [{ Key: 'kubernetes.io/role/internal-elb', Value: '1' }] };
   await ec2.deleteTags(tags);

@@ -62,9 +62,8 @@ async function showDiff(
 ): Promise<void> {
   const { cluster, results, groupResults } = admission;
   const { countFailures, diffClusters } = await import('./diff.ts');
-  const { withLiveAlbs } = await import('./live-alb.ts');
-  const compared = diffClusters(clusterOf(live), cluster);
-  const diffs = aws && !base ? await withLiveAlbs(compared) : compared;
+  const { diffWithLiveAlbs } = await import('./live-alb.ts');
+  const diffs = await (aws && !base ? diffWithLiveAlbs : diffClusters)(clusterOf(live), cluster);
   const counts = countFailures(diffs);
   const failed = failOn.filter((failure) => counts[failure] > 0);
   if (failed.length > 0) process.exitCode = EXIT_CODE.refused;

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { blockOver } from '../../core/blocks.ts';
 import type { Cluster } from '../../core/cluster.ts';
-import { routeOwnersOf } from '../../core/merge/definition.ts';
+import { type RouteOwners, routeOwnersOf } from '../../core/merge/definition.ts';
 import { routeOwnersByStatus } from '../../core/merge/route-owners.ts';
 import { Multimap } from '../../core/multimap.ts';
 import type { Ingress } from '../../kube/ingress.ts';
@@ -136,12 +136,20 @@ function changesOf(before: Table[], after: Table[]): Change[] {
   ];
 }
 
-/** Returns a diff for each group of `next`. A route that changes its group is listed under the new group. */
-export function diffClusters(live: Cluster<Ingress>, next: Cluster<Ingress>): GroupDiff[] {
-  const old = new Map(tablesOf(live, (name) => routeOwnersByStatus(live, name)).map((table) => [table.name, table]));
-  const tables = tablesOf(next, (name) => routeOwnersOf(old.get(name)?.definition.routes ?? []));
-  const exposes = exposureTest([...old.values()], tables);
-  const changes = changesOf([...old.values()], tables).map((change) =>
+/**
+ * Returns a diff for each group of `next`. A route that changes its group is listed under the new group.
+ * `locate` adds to a group's route owners which of its ALBs serve them, where that is known.
+ */
+export function diffClusters(
+  live: Cluster<Ingress>,
+  next: Cluster<Ingress>,
+  locate: (group: string, owners: RouteOwners) => RouteOwners = (_, owners) => owners,
+): GroupDiff[] {
+  const oldTables = tablesOf(live, (name) => locate(name, routeOwnersByStatus(live, name)));
+  const old = new Map(oldTables.map((table) => [table.name, table]));
+  const tables = tablesOf(next, (name) => locate(name, routeOwnersOf(old.get(name)?.definition.routes ?? [])));
+  const exposes = exposureTest(oldTables, tables);
+  const changes = changesOf(oldTables, tables).map((change) =>
     exposes(change) ? { ...change, exposed: true as const } : change,
   );
   return tables.map((table) => {

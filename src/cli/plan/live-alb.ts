@@ -1,29 +1,61 @@
-// Replaces the AWS steps of a plan with those from the real ALB, where the user's credentials can read it.
+// Makes a plan whose AWS steps start from the real ALBs, where the user's credentials can read them.
+import type { Cluster } from '../../core/cluster.ts';
+import type { Group } from '../../group/group.ts';
+import type { Ingress } from '../../kube/ingress.ts';
 import { type AwsStep, balancerNumbersOf, definitionOn, stepsFromSnapshot } from '../../targets/alb/preview.ts';
 import { albSettingsOf, hasAlb } from '../../targets/alb/settings.ts';
-import type { GroupDiff } from './diff.ts';
+import { type AlbSnapshot, withBalancers } from '../../targets/alb/snapshot.ts';
+import { diffClusters, type GroupDiff } from './diff.ts';
 
-async function withLiveAlb(diff: GroupDiff): Promise<GroupDiff> {
+/** A group's ALBs, by number. */
+type Snapshots = Map<number, AlbSnapshot>;
+
+/** Adds the ALBs that `snapshots` lacks, one at a time, to stay within AWS's request rates. Says why if one cannot be read. */
+async function readInto(snapshots: Snapshots, group: Group, numbers: number[]): Promise<string | undefined> {
+  const { openAlb } = await import('../../targets/alb/snapshot.io.ts');
+  for (const number of numbers.filter((each) => !snapshots.has(each))) {
+    const alb = await openAlb(group, number);
+    if ('unread' in alb) return alb.unread;
+    snapshots.set(number, alb.snapshot);
+  }
+  return undefined;
+}
+
+async function withLiveAlb(diff: GroupDiff, snapshots: Snapshots = new Map()): Promise<GroupDiff> {
   const deployed = diff.before?.definition;
   const after = diff.table.definition;
   if (!deployed || !hasAlb(deployed.group) || !hasAlb(after.group) || !deployed.group.status?.aws) return diff;
   if (albSettingsOf(deployed.group).shared)
     return { ...diff, awsUnread: 'its rules depend on the other clusters that share it' };
-  const { openAlb } = await import('../../targets/alb/snapshot.io.ts');
+  const numbers = balancerNumbersOf(after);
+  const awsUnread = await readInto(snapshots, deployed.group, numbers);
+  if (awsUnread) return { ...diff, awsUnread };
   const awsSteps: AwsStep[] = [];
   const drift: AwsStep[] = [];
-  for (const number of balancerNumbersOf(after)) {
-    const alb = await openAlb(deployed.group, number);
-    if ('unread' in alb) return { ...diff, awsUnread: alb.unread };
-    awsSteps.push(...stepsFromSnapshot(alb.snapshot, deployed, after, number));
-    if (definitionOn(deployed, number)) drift.push(...stepsFromSnapshot(alb.snapshot, deployed, deployed, number));
+  for (const [number, snapshot] of [...snapshots].filter(([each]) => numbers.includes(each))) {
+    awsSteps.push(...stepsFromSnapshot(snapshot, deployed, after, number));
+    if (definitionOn(deployed, number)) drift.push(...stepsFromSnapshot(snapshot, deployed, deployed, number));
   }
   return { ...diff, awsSteps, drift };
 }
 
-/** Reads one ALB at a time, to stay within AWS's request rates. */
-export async function withLiveAlbs(diffs: GroupDiff[]): Promise<GroupDiff[]> {
+/** Reads the ALBs of the groups in which a host has moved. Only the rules show which of its routes the old ALB has. */
+async function readDrainingGroups(groups: Group[]): Promise<Map<string, Snapshots>> {
+  const byGroup = new Map<string, Snapshots>();
+  for (const group of groups) {
+    const balancers = group.status?.balancers ?? [];
+    if (!balancers.some(({ draining }) => draining)) continue;
+    const snapshots: Snapshots = new Map();
+    const numbers = balancers.map(({ number }) => number);
+    if (!(await readInto(snapshots, group, numbers))) byGroup.set(group.metadata.name, snapshots);
+  }
+  return byGroup;
+}
+
+export async function diffWithLiveAlbs(live: Cluster<Ingress>, next: Cluster<Ingress>): Promise<GroupDiff[]> {
+  const read = await readDrainingGroups(live.groups());
+  const diffs = diffClusters(live, next, (name, owners) => withBalancers(owners, read.get(name) ?? new Map()));
   const result: GroupDiff[] = [];
-  for (const diff of diffs) result.push(await withLiveAlb(diff));
+  for (const diff of diffs) result.push(await withLiveAlb(diff, read.get(diff.table.name)));
   return result;
 }

@@ -7,13 +7,14 @@ import { type Backend, keyOf } from '../../routing/route.ts';
 import { isDraining, type TargetStates } from '../../targets/alb/backends/target-health.ts';
 import { covers } from '../../targets/alb/balancer/certificate-needs.ts';
 import { isActive } from '../../targets/alb/balancer/live.ts';
+import { definitionOn } from '../../targets/alb/preview.ts';
 import { compileRules } from '../../targets/alb/rules/compile.ts';
 import { hostAndPathText, sameConditions } from '../../targets/alb/rules/conditions.ts';
 import { alike, type LiveRule } from '../../targets/alb/rules/live.ts';
 import { ruleMatches } from '../../targets/alb/rules/matching.ts';
 import { albSettingsOf } from '../../targets/alb/settings.ts';
 import type { AlbReader, OrUnread } from '../../targets/alb/snapshot.io.ts';
-import { type AlbSnapshot, targetGroupNameIn } from '../../targets/alb/snapshot.ts';
+import { type AlbSnapshot, awaitsCertificate, targetGroupNameIn } from '../../targets/alb/snapshot.ts';
 import { type Check, failed, passed, unchecked } from '../diagnosis.ts';
 import { groupFault } from '../group-health.ts';
 import { loadBalancerFault, reportedFailure, usesTls } from './cluster-steps.ts';
@@ -28,7 +29,17 @@ const repairOf = ({ group }: Trace): string =>
   groupFault(group) ??
   `Somebody may have changed it in AWS. Braid puts it back at its next resync, within five minutes by default, or at once if you restart its controller.${group.status?.existing ? ' If the owner has replaced the listener, that takes half a minute at most.' : ''}`;
 
-function loadBalancerStep(trace: Trace, { name: albName, loadBalancer, listeners }: AlbSnapshot): Check {
+function whyNoListener(trace: Trace, snapshot: AlbSnapshot, port = 0): string {
+  const reported = usesTls(trace) ? reportedFailure(trace, 'certificate') : undefined;
+  if (reported) return reported.message;
+  const definition = definitionOn(trace.merged.definition, trace.answer.balancer?.number ?? 1);
+  return definition && awaitsCertificate(snapshot, definition, port)
+    ? `Braid creates it once there is a certificate, and ACM has none for ${trace.request.host}. Request one in ACM, or set spec.alb.certificates.`
+    : repairOf(trace);
+}
+
+function loadBalancerStep(trace: Trace, snapshot: AlbSnapshot): Check {
+  const { name: albName, loadBalancer, listeners } = snapshot;
   const step = 'load balancer';
   const name = `ALB ${quote(albName)}`;
   const port = trace.answer.listener?.port;
@@ -41,8 +52,7 @@ function loadBalancerStep(trace: Trace, { name: albName, loadBalancer, listeners
       `${name} is ${loadBalancer.scheme}, and listens on ${loadBalancer.dnsName}:${port}. DNS must point there.`,
     );
   }
-  const cause = (usesTls(trace) && reportedFailure(trace, 'certificate')?.message) || repairOf(trace);
-  return failed(step, `${name} has no listener on port ${port}. ${cause}`);
+  return failed(step, `${name} has no listener on port ${port}. ${whyNoListener(trace, snapshot, port)}`);
 }
 
 /** Finds the rule that gets the request, and checks that it is one of the route's. */

@@ -15,7 +15,7 @@ import { planRules } from './rules/plan.ts';
 import { NO_FRAGMENT } from './rules/tag-record.ts';
 import { targetGroupId } from './rules/target-group-id.ts';
 import { albSettingsOf, hasAlb } from './settings.ts';
-import { type AlbSnapshot, targetGroupNameIn } from './snapshot.ts';
+import { type AlbSnapshot, awaitsCertificate, targetGroupNameIn } from './snapshot.ts';
 
 export interface AwsStep {
   verb: 'create' | 'change' | 'retag' | 'move' | 'delete';
@@ -46,6 +46,8 @@ interface Start {
   subjects: Map<RuleCondition[], string>;
   nameOf: (backend: Backend) => string;
   lookups: Lookups;
+  /** Whether Braid cannot create the definition's listener on this port yet. */
+  isAwaited?: (definition: Definition, port: number) => boolean;
 }
 
 const ownerText = (fragment: string): string => (fragment === NO_FRAGMENT ? '' : ` of ${fragment}`);
@@ -120,6 +122,7 @@ function asRead(snapshot: AlbSnapshot, { group, routes }: Definition): Start {
       ]),
     ),
     nameOf: (backend) => targetGroupNameIn(snapshot, backend),
+    isAwaited: (definition, port) => awaitsCertificate(snapshot, definition, port),
     lookups: {
       // No Secret is read here, so a route's OIDC client is taken to be the one that its rule has.
       clientOf: (route) => logins.get(routeId(route)) ?? { id: '', fingerprint: '' },
@@ -157,7 +160,9 @@ const listenerSteps = (verb: AwsStep['verb'], these: Listeners, except: Listener
 
 function stepsFrom(start: Start, after: Definition): AwsStep[] {
   const old = start.listeners;
-  const desired = compileRules(after, start.nameOf, start.lookups);
+  const desired = compileRules(after, start.nameOf, start.lookups).filter(
+    ({ port }) => !start.isAwaited?.(after, port),
+  );
   const subjects = new Map([...start.subjects, ...subjectsOf(desired)]);
   const targetGroups = targetGroupsOf(after, start.nameOf);
   const pairs = desired

@@ -11,7 +11,7 @@ import { describeTargetHealth } from './backends/target-health.io.ts';
 import type { TargetStates } from './backends/target-health.ts';
 import { CertificateCache } from './balancer/certificate-cache.io.ts';
 import { readCertificateList } from './balancer/certificate-list.io.ts';
-import type { Certificate } from './balancer/certificate-needs.ts';
+import { type Certificate, httpsPortsOf } from './balancer/certificate-needs.ts';
 import type { Live, LiveListener } from './balancer/live.ts';
 import { readWithListeners } from './balancer/observe.io.ts';
 import { nameInArn } from './existing/facts.ts';
@@ -65,12 +65,12 @@ async function readSnapshot(aws: AwsClient, scope: Scope, existingArn: string | 
   };
 }
 
+const listIssued = (aws: AwsClient) =>
+  new CertificateCache().list({ aws, log, now, signal: new AbortController().signal }, 0);
+
 async function readCertificates(aws: AwsClient, { arn, certificate }: LiveListener) {
   const arns = [...(await readCertificateList(aws, arn)), ...(certificate ? [certificate] : [])];
-  const { issued, failure } = await new CertificateCache().list(
-    { aws, log, now, signal: new AbortController().signal },
-    0,
-  );
+  const { issued, failure } = await listIssued(aws);
   if (!issued) throw new Error(failure);
   return { arns, issued: issued.filter((each) => arns.includes(each.arn)) };
 }
@@ -95,6 +95,8 @@ export async function openAlb(group: Group, number = 1): Promise<OrUnread<AlbRea
     readSnapshot(aws, scopeOf({ cluster, instance }, group, number), status.existing?.arn),
   );
   if ('unread' in snapshot) return snapshot;
+  const isMissing = (port: number): boolean => !snapshot.listeners.some((listener) => listener.port === port);
+  if (!status.existing && httpsPortsOf({ group }).some(isMissing)) snapshot.issued = (await listIssued(aws)).issued;
   return {
     snapshot,
     healthOf: (arn) => orUnread(describeTargetHealth(aws, arn).then((states) => ({ states }))),
