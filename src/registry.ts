@@ -20,7 +20,7 @@ export const coveredKinds: CoveredKind[] = [coveredIngresses, ...gatewayKinds];
 /** After adding a kind, run `npm run generate`, which puts its settings into the CRD and the reference. */
 const TARGET_KINDS: TargetKind[] = [albKind, mergedIngressKind, admissionOnlyKind];
 
-export const { groupSpec, targetFlags, targetKindOf, profileOf, patchPod, immutableChange, loadTargets } =
+export const { groupSpec, targetFlags, targetKindOf, profileOf, patchPod, describeImmutableChange, loadTargets } =
   composeKinds(TARGET_KINDS);
 
 export const groupSchema = z.object({ metadata: groupMetadata, spec: groupSpec, status: groupStatus.optional() });

@@ -12,7 +12,7 @@ import { GROUP_LABEL } from '../group/keys.ts';
 import { type Problem, problemIdentity } from '../group/problems.ts';
 import { type GatewayRoute, isGatewayRoute } from '../kube/gateway.ts';
 import type { Ingress } from '../kube/ingress.ts';
-import { coveredKinds, immutableChange, profileOf, source } from '../registry.ts';
+import { coveredKinds, describeImmutableChange, profileOf, source } from '../registry.ts';
 import { keyOf } from '../routing/route.ts';
 import { classOf, groupLabelFor } from '../sources/ingress/membership.ts';
 import { inferGroups, isBraidsOutput, NO_CLASS, withoutLimits } from './inferred-groups.ts';
@@ -205,7 +205,7 @@ export interface GroupResult extends GroupVerdict {
 export const hasFindings = ({ problems, warnings }: GroupResult): boolean => problems.length + warnings.length > 0;
 
 function refuseImmutableChange(live: Group | undefined, edited: Group): void {
-  const refusal = live && immutableChange(live, edited);
+  const refusal = live && describeImmutableChange(live, edited);
   if (!refusal) return;
   throw new InputError(
     `IngressGroup "${edited.metadata.name}": ${refusal}, because that would replace the load balancer`,

@@ -45,7 +45,7 @@ function chosenBy<Entry extends { key: string }>(group: Group, entries: Entry[])
 /** The first kind is suggested to a user whose group names none, so its empty settings must be valid. */
 export function composeKinds(kinds: TargetKind[]) {
   /** Says what the edit changes although the CRD forbids it, or gives undefined. */
-  function immutableChange(before: Group, after: Group): string | undefined {
+  function describeImmutableChange(before: Group, after: Group): string | undefined {
     if (before.spec.ingressClassName !== after.spec.ingressClassName) return 'spec.ingressClassName cannot change';
     const [from, to] = [before, after].map((group) => chosenBy(group, kinds).key);
     if (from !== to) return `spec.${from} cannot change to spec.${to}`;
@@ -80,7 +80,7 @@ export function composeKinds(kinds: TargetKind[]) {
     profileOf: (group: Group): Profile => chosenBy(group, kinds).profile(group),
     /** Joins the kinds' patches. Each kind sees the Pod as it was sent, so no two may add the same field. */
     patchPod: (review: PodReview): object[] => kinds.flatMap((kind) => kind.patchPod?.(review) ?? []),
-    immutableChange,
+    describeImmutableChange,
     loadTargets,
   };
 }

@@ -435,8 +435,18 @@ t.test('a group does not take the name of one with another target, which could n
   t.same(groups[0].metadata.name, 'nginx-2');
 });
 
-t.test('a group keeps the name by which its Ingresses know it, and a note says what is in the way', async (t) => {
-  const { specs, of } = await imported(member('a/web', 'a.test/'), judging('shop', 'alb'));
-  t.same(Object.keys(specs), ['shop']);
-  t.match(of('action')[0].message, /spec\.admissionOnly, and cannot change to spec\.alb.*must go before you apply/);
+t.test('a renamed group keeps its Ingresses by an alias, and its name when it is imported again', async (t) => {
+  const web = member('a/web', 'a.test/');
+  const { groups, specs, of } = await imported(web, judging('shop', 'alb'));
+  t.same(specs['shop-alb'].aliases, ['shop']);
+  t.match(of('source')[1].message, /named shop-alb, because the IngressGroup shop exists/);
+  const moved = { ...web, spec: { ...web.spec, ingressClassName: 'braid' } };
+  const { stdout, code } = await braid(['check', fileOf([judging('shop', 'alb'), ...groups, moved])]);
+  t.match({ stdout, code }, { stdout: /admitted.*a\/web.*shop-alb/, code: 0 });
+  t.same(Object.keys((await imported(web, ...groups)).specs), ['shop-alb']);
+});
+
+t.test('a note says if the group of the same name cannot become the imported one', async (t) => {
+  const { of } = await imported(member('a/web', 'a.test/'), existingGroup('shop', { ingressClassName: 'x', alb: {} }));
+  t.match(of('action')[0].message, /exists, and its spec\.ingressClassName cannot change\. Rename this one/);
 });

@@ -27,9 +27,9 @@ t.test("a new kind's settings are parsed, and give the group its profile", async
   const group = groupOf({ toy: { zone: 'a' } });
   t.strictSame(kinds.profileOf(group), { size: 3 });
   t.equal(kinds.targetKindOf(groupOf({ alb: {} })), albKind);
-  t.equal(kinds.immutableChange(group, groupOf({ toy: { zone: 'b' } })), 'spec.toy.zone cannot change');
-  t.equal(kinds.immutableChange(group, groupOf({ alb: {} })), 'spec.toy cannot change to spec.alb');
-  t.equal(kinds.immutableChange(group, groupOf({ toy: { zone: 'a', size: 4 } })), undefined);
+  t.equal(kinds.describeImmutableChange(group, groupOf({ toy: { zone: 'b' } })), 'spec.toy.zone cannot change');
+  t.equal(kinds.describeImmutableChange(group, groupOf({ alb: {} })), 'spec.toy cannot change to spec.alb');
+  t.equal(kinds.describeImmutableChange(group, groupOf({ toy: { zone: 'a', size: 4 } })), undefined);
   t.throws(() => groupOf({ toy: { zone: 1 } }), /zone/);
   t.throws(() => groupOf({ toy: { zone: 'a' }, alb: {} }), /exactly one of alb, ingress and toy/);
 });

@@ -77,8 +77,8 @@ export interface Inventory {
   ingresses: Ingress[];
   namespaces: Namespace[];
   services: Service[];
-  /** The IngressGroups that exist. */
-  groups: Group[];
+  /** The IngressGroups that exist, by name. */
+  groups: Map<string, Group>;
   classes: z.output<typeof classSchema>[];
   params: z.output<typeof paramsSchema>[];
   /** The ConfigMaps that some Ingress names, by `namespace/name`. */
@@ -93,6 +93,8 @@ export function configKeyOf({ metadata: { namespace, annotations } }: Ingress): 
   const name = annotations[`${MERGE}config`];
   return name ? keyOf({ namespace, name }) : undefined;
 }
+
+const byName = (groups: Group[]) => new Map(groups.map((group) => [group.metadata.name, group]));
 
 const noConfigMap = (key: string): InputError =>
   new InputError(
@@ -138,7 +140,7 @@ export async function inventoryOfFiles(paths: string[], namespace: string, nginx
     ingresses,
     namespaces: found.namespaces,
     services: found.services,
-    groups: found.groups,
+    groups: byName(found.groups),
     classes,
     params,
     configMaps,
@@ -184,7 +186,7 @@ export async function inventoryOfCluster(session: ClusterSession, nginxConfig?: 
     params,
     namespaces,
     services,
-    groups,
+    groups: byName(groups),
     configMaps,
     nginx: await nginxInCluster(session, nginxConfig),
   };

@@ -1,38 +1,51 @@
 // Names the groups that `braid import` proposes, so that each can be applied beside the IngressGroups that exist.
 import type { Group } from '../../group/group.ts';
-import { groupSchema, targetKindOf } from '../../registry.ts';
+import { describeImmutableChange, groupSchema, targetKindOf } from '../../registry.ts';
 import { freeName } from '../inferred-groups.ts';
 import type { Draft, Note } from './draft.ts';
 
-const targetKeyOf = ({ spec }: Draft): string => (spec.alb ? 'alb' : 'ingress');
-
-/** Returns a function that gives each of the drafts a valid name of its own. */
-export function createNamer(drafts: Draft[], existing: Group[]): (draft: Draft) => string {
+/** Returns a function that gives each of the drafts a valid name of its own. `existing` is by name. */
+export function createNamer(drafts: Draft[], existing: ReadonlyMap<string, Group>): (draft: Draft) => string {
   // A group's name wins over an alias, so no group may take a name by which another's members know theirs.
   const taken = new Set(drafts.flatMap(({ alias }) => alias ?? []));
-  const targetKeys = new Map(existing.map((group) => [group.metadata.name, targetKindOf(group).key]));
+  const isOwnAlias = (draft: Draft): boolean =>
+    draft.name === draft.alias &&
+    !drafts.some((other) => other !== draft && other.alias === draft.alias) &&
+    groupSchema.shape.metadata.shape.name.safeParse(draft.name).success;
   return (draft) => {
-    const isKnownByName =
-      draft.name === draft.alias && !drafts.some((other) => other !== draft && other.alias === draft.alias);
-    if (isKnownByName && groupSchema.shape.metadata.shape.name.safeParse(draft.name).success) return draft.name;
+    const target = draft.spec.alb ? 'alb' : 'ingress';
     // A group cannot change its kind of target, so the draft could not be applied over a group of another kind.
-    const key = targetKeyOf(draft);
-    const hasOtherTarget = (name: string): boolean => (targetKeys.get(name) ?? key) !== key;
-    const wanted = hasOtherTarget(draft.name) ? `${draft.name}-${key}` : draft.name;
+    function hasOtherTarget(name: string): boolean {
+      const group = existing.get(name);
+      return group !== undefined && targetKindOf(group).key !== target;
+    }
+    const longName = `${draft.name}-${target}`;
+    const wasRenamedBefore =
+      !existing.has(draft.name) &&
+      existing.has(longName) &&
+      existing.get(longName)?.spec.shadowClass === draft.spec.shadowClass;
+    const wanted = hasOtherTarget(draft.name) || wasRenamedBefore ? longName : draft.name;
+    if (wanted === draft.name && isOwnAlias(draft)) return wanted;
     let name = freeName(wanted, taken);
     while (hasOtherTarget(name)) name = freeName(wanted, taken);
     return name;
   };
 }
 
-/** Says what applying the group would do to an IngressGroup of its name, if there is one. */
-export function notesOnName(group: Group, existing: Group[]): Note[] {
-  const namesake = existing.find(({ metadata }) => metadata.name === group.metadata.name);
-  if (!namesake) return [];
-  const [from, to] = [namesake, group].map((each) => targetKindOf(each).key);
-  const message =
-    from === to
-      ? 'an IngressGroup of this name exists, and applying this changes it.'
-      : `an IngressGroup of this name exists with spec.${from}, and cannot change to spec.${to}. The Ingresses know their group by this name, so that one must go before you apply this.`;
-  return [{ kind: 'action', message }];
+/** Says why the group lacks the draft's name, and what applying it would do to an IngressGroup of its own name. */
+export function notesOnName(draft: Draft, group: Group, existing: ReadonlyMap<string, Group>): Note[] {
+  const notes: Note[] = [];
+  const { name } = group.metadata;
+  if (name !== draft.name && existing.has(draft.name))
+    notes.push({
+      kind: 'source',
+      message: `it is named ${name}, because the IngressGroup ${draft.name} exists, and stays.`,
+    });
+  const namesake = existing.get(name);
+  if (!namesake) return notes;
+  const refusal = describeImmutableChange(namesake, group);
+  const effect = refusal
+    ? `its ${refusal}. Rename this one, or give it that group's value`
+    : 'applying this changes it';
+  return [...notes, { kind: 'action', message: `an IngressGroup of this name exists, and ${effect}.` }];
 }

@@ -89,7 +89,7 @@ function notesOn(inventory: Inventory, draft: Draft, group: Group, results: Obje
   const clashes = countConflicts(results);
   const notes: (Note | false)[] = [
     { kind: 'source', message: `${draft.source}, with ${pluralize(draft.members.length, 'Ingress', 'Ingresses')}.` },
-    ...notesOnName(group, inventory.groups),
+    ...notesOnName(draft, group, inventory.groups),
     {
       kind: 'sharing',
       sharing,

@@ -138,16 +138,16 @@ function changesOf(before: Table[], after: Table[]): Change[] {
 
 /**
  * Returns a diff for each group of `next`. A route that changes its group is listed under the new group.
- * `locate` adds to a group's route owners which of its ALBs serve them, where that is known.
+ * `withServingAlbs` adds to a group's route owners which of its ALBs serve them, where that is known.
  */
 export function diffClusters(
   live: Cluster<Ingress>,
   next: Cluster<Ingress>,
-  locate: (group: string, owners: RouteOwners) => RouteOwners = (_, owners) => owners,
+  withServingAlbs: (group: string, owners: RouteOwners) => RouteOwners = (_, owners) => owners,
 ): GroupDiff[] {
-  const oldTables = tablesOf(live, (name) => locate(name, routeOwnersByStatus(live, name)));
+  const oldTables = tablesOf(live, (name) => withServingAlbs(name, routeOwnersByStatus(live, name)));
   const old = new Map(oldTables.map((table) => [table.name, table]));
-  const tables = tablesOf(next, (name) => locate(name, routeOwnersOf(old.get(name)?.definition.routes ?? [])));
+  const tables = tablesOf(next, (name) => withServingAlbs(name, routeOwnersOf(old.get(name)?.definition.routes ?? [])));
   const exposes = exposureTest(oldTables, tables);
   const changes = changesOf(oldTables, tables).map((change) =>
     exposes(change) ? { ...change, exposed: true as const } : change,

@@ -4,7 +4,7 @@ import type { Group } from '../../group/group.ts';
 import type { Ingress } from '../../kube/ingress.ts';
 import { type AwsStep, balancerNumbersOf, definitionOn, stepsFromSnapshot } from '../../targets/alb/preview.ts';
 import { albSettingsOf, hasAlb } from '../../targets/alb/settings.ts';
-import { type AlbSnapshot, withBalancers } from '../../targets/alb/snapshot.ts';
+import { type AlbSnapshot, withServingAlbs } from '../../targets/alb/snapshot.ts';
 import { diffClusters, type GroupDiff } from './diff.ts';
 
 /** A group's ALBs, by number. */
@@ -47,14 +47,15 @@ async function readDrainingGroups(groups: Group[]): Promise<Map<string, Snapshot
     if (!balancers.some(({ draining }) => draining)) continue;
     const snapshots: Snapshots = new Map();
     const numbers = balancers.map(({ number }) => number);
-    if (!(await readInto(snapshots, group, numbers))) byGroup.set(group.metadata.name, snapshots);
+    const whyUnread = await readInto(snapshots, group, numbers);
+    if (whyUnread === undefined) byGroup.set(group.metadata.name, snapshots);
   }
   return byGroup;
 }
 
 export async function diffWithLiveAlbs(live: Cluster<Ingress>, next: Cluster<Ingress>): Promise<GroupDiff[]> {
   const read = await readDrainingGroups(live.groups());
-  const diffs = diffClusters(live, next, (name, owners) => withBalancers(owners, read.get(name) ?? new Map()));
+  const diffs = diffClusters(live, next, (name, owners) => withServingAlbs(owners, read.get(name) ?? new Map()));
   const result: GroupDiff[] = [];
   for (const diff of diffs) result.push(await withLiveAlb(diff, read.get(diff.table.name)));
   return result;

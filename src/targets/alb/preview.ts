@@ -47,7 +47,7 @@ interface Start {
   nameOf: (backend: Backend) => string;
   lookups: Lookups;
   /** Whether Braid cannot create the definition's listener on this port yet. */
-  isAwaited?: (definition: Definition, port: number) => boolean;
+  awaitsCertificate?: (definition: Definition, port: number) => boolean;
 }
 
 const ownerText = (fragment: string): string => (fragment === NO_FRAGMENT ? '' : ` of ${fragment}`);
@@ -122,7 +122,7 @@ function asRead(snapshot: AlbSnapshot, { group, routes }: Definition): Start {
       ]),
     ),
     nameOf: (backend) => targetGroupNameIn(snapshot, backend),
-    isAwaited: (definition, port) => awaitsCertificate(snapshot, definition, port),
+    awaitsCertificate: (definition, port) => awaitsCertificate(snapshot, definition, port),
     lookups: {
       // No Secret is read here, so a route's OIDC client is taken to be the one that its rule has.
       clientOf: (route) => logins.get(routeId(route)) ?? { id: '', fingerprint: '' },
@@ -161,7 +161,7 @@ const listenerSteps = (verb: AwsStep['verb'], these: Listeners, except: Listener
 function stepsFrom(start: Start, after: Definition): AwsStep[] {
   const old = start.listeners;
   const desired = compileRules(after, start.nameOf, start.lookups).filter(
-    ({ port }) => !start.isAwaited?.(after, port),
+    ({ port }) => !start.awaitsCertificate?.(after, port),
   );
   const subjects = new Map([...start.subjects, ...subjectsOf(desired)]);
   const targetGroups = targetGroupsOf(after, start.nameOf);

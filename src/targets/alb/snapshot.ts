@@ -2,11 +2,12 @@
 import { type Definition, type RouteOwners, routeOwnersFrom } from '../../core/merge/definition.ts';
 import type { Backend, Route } from '../../routing/route.ts';
 import { desiredName, type LiveTargetGroup } from './backends/target-group.ts';
-import { type Certificate, covers, hostsOf, httpsPortsOf } from './balancer/certificate-needs.ts';
+import { type Certificate, httpsPortsOf } from './balancer/certificate-needs.ts';
+import { planCertificates } from './balancer/certificates.ts';
 import type { LiveListener, LiveLoadBalancer } from './balancer/live.ts';
+import { secretKeyOf } from './imported/tags.ts';
 import type { Scope } from './ownership-tags.ts';
 import { type LiveRule, routeOwnersOf } from './rules/live.ts';
-import { albSettingsOf } from './settings.ts';
 
 export interface AlbSnapshot {
   scope: Scope;
@@ -18,7 +19,7 @@ export interface AlbSnapshot {
   listeners: (LiveListener & { rules: LiveRule[] })[];
   /** This install's target groups for the group, by name. */
   targetGroups: Map<string, LiveTargetGroup>;
-  /** The issued certificates in ACM. They are read only if an HTTPS listener is missing, and the user may list them. */
+  /** The issued certificates in ACM. Set only if an HTTPS listener is missing and ACM could be listed. */
   issued?: Certificate[];
 }
 
@@ -31,16 +32,15 @@ export function targetGroupNameIn({ scope, loadBalancer, targetGroups }: AlbSnap
 /** Whether the ALB rightly lacks the HTTPS listener on this port, because Braid has no certificate to create it with. */
 export function awaitsCertificate({ listeners, issued }: AlbSnapshot, definition: Definition, port: number): boolean {
   if (!issued || listeners.some((listener) => listener.port === port)) return false;
-  if (!httpsPortsOf(definition).includes(port) || albSettingsOf(definition.group).certificates?.length) return false;
-  const hasCertificate = (route: Route): boolean =>
-    issued.some(
-      (each) => route.certificateArns?.includes(each.arn) || hostsOf(route).some((host) => covers(each, host)),
-    );
-  return !definition.routes.some((route) => httpsPortsOf(definition, route).includes(port) && hasCertificate(route));
+  if (!httpsPortsOf(definition).includes(port)) return false;
+  const importsOne = (route: Route): boolean =>
+    secretKeyOf(route) !== undefined && httpsPortsOf(definition, route).includes(port);
+  if (definition.routes.some(importsOne)) return false;
+  return planCertificates(definition, issued, new Map()).byPort.get(port)?.default === undefined;
 }
 
 /** Says of each route owner which of the ALBs, by number, have rules for it. An owner with no rule stays as it is. */
-export function withBalancers(owners: RouteOwners, snapshots: ReadonlyMap<number, AlbSnapshot>): RouteOwners {
+export function withServingAlbs(owners: RouteOwners, snapshots: ReadonlyMap<number, AlbSnapshot>): RouteOwners {
   const inRules = Array.from(snapshots, ([balancer, { listeners }]) => ({
     balancer,
     served: routeOwnersOf(new Map(listeners.map((listener) => [listener.port, listener]))),
