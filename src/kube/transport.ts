@@ -121,7 +121,11 @@ function startRequest(connection: Connection, request: HttpRequest) {
       return response;
     },
     explain(error: unknown): unknown {
-      if (signal?.aborted) return signal.reason;
+      if (signal?.aborted) {
+        const reason: unknown = signal.reason;
+        if (reason instanceof DOMException && reason.name === 'TimeoutError') connection.dropIdleSockets();
+        return reason;
+      }
       if (error instanceof ApiError || error instanceof ResponseTooLarge) return error;
       if (!controller.signal.aborted) return new ConnectionError(description, codeOf(error), messageOf(error));
       connection.dropIdleSockets();

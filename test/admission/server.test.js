@@ -94,14 +94,17 @@ t.test('a namespace, group and Service that the caches have not seen cause no re
   const selective = group('fresh', { aliases: ['new'], namespaceSelector: { matchLabels: { tier: 'fresh' } } });
   await rig.apply([namespace('c', { tier: 'fresh' }), selective, service('c/web', [])]);
   const fragment = ingress('c/z', ['c.example.com/'], { group: 'new' });
-  // On a busy machine, the reads may time out once.
-  const first = await review('/validate', fragment);
-  const response = first.status?.message.includes('TryAgain') ? await review('/validate', fragment) : first;
-  t.strictSame(response, { uid: 'u', allowed: true });
+  // On a busy machine the reads may time out, and the webhook then says to try again.
+  const answerTo = (path, object) =>
+    eventually(async () => {
+      const response = await review(path, object);
+      return !response.status?.message.includes('TryAgain') && response;
+    });
+  t.strictSame(await answerTo('/validate', fragment), { uid: 'u', allowed: true });
 
   await rig.silenceWatches();
   await rig.apply(group('later'));
-  const { patch } = await review('/mutate', ingress('c/z', ['c.example.com/'], { group: 'later' }));
+  const { patch } = await answerTo('/mutate', ingress('c/z', ['c.example.com/'], { group: 'later' }));
   t.match(atob(patch), /"later"/);
 });
 

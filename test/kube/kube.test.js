@@ -89,8 +89,14 @@ t.test('the client reads and writes over one connection, and its errors are type
   proxy.silence();
   await t.rejects(client.get(MAPS, ref, { timeoutMs: 100 }), { name: 'ConnectionError', code: 'ETIMEDOUT' });
   t.equal(await client.get(MAPS, ref), undefined, 'the dead socket is not used again');
+  await Promise.all([1, 2, 3].map(() => client.get(MAPS, ref)));
   proxy.silence();
   await t.rejects(client.get(MAPS, ref, { signal: AbortSignal.timeout(50) }), { name: 'TimeoutError' });
+  t.equal(
+    await client.get(MAPS, ref),
+    undefined,
+    "nor, after the caller's own timeout, are those that idled beside it",
+  );
 });
 
 t.test('a token that the server no longer takes is fetched again', async (t) => {
