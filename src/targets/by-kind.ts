@@ -11,7 +11,7 @@ import type { PodReview, StartTarget, TargetKind } from './kind.ts';
 type OpenSpec = CommonSpec & Record<string, unknown>;
 
 const openSpecOf = ({ spec }: Group): OpenSpec => ({ ...spec });
-const settingsSchema = z.record(z.string(), z.unknown()).default({});
+const settingsSchema = z.record(z.string(), z.unknown());
 
 /** Gives the schema of an IngressGroup's spec: the common fields, and exactly one kind's settings. */
 function specSchemaOf(kinds: TargetKind[]): z.ZodType<CommonSpec> {
@@ -47,15 +47,13 @@ export function composeKinds(kinds: TargetKind[]) {
   /** Says what the edit changes although the CRD forbids it, or gives undefined. */
   function describeImmutableChange(before: Group, after: Group): string | undefined {
     if (before.spec.ingressClassName !== after.spec.ingressClassName) return 'spec.ingressClassName cannot change';
-    const [from, to] = [before, after].map((group) => chosenBy(group, kinds).key);
-    if (from !== to) return `spec.${from} cannot change to spec.${to}`;
-    for (const { key, immutableFields } of kinds) {
-      const oldSettings = settingsSchema.parse(openSpecOf(before)[key]);
-      const newSettings = settingsSchema.parse(openSpecOf(after)[key]);
-      const field = immutableFields.find((name) => !isDeepStrictEqual(oldSettings[name], newSettings[name]));
-      if (field) return `spec.${key}.${field} cannot change`;
-    }
-    return undefined;
+    const { key, immutableFields } = chosenBy(before, kinds);
+    const newKey = chosenBy(after, kinds).key;
+    if (newKey !== key) return `spec.${key} cannot change to spec.${newKey}`;
+    const oldSettings = settingsSchema.parse(openSpecOf(before)[key]);
+    const newSettings = settingsSchema.parse(openSpecOf(after)[key]);
+    const field = immutableFields.find((name) => !isDeepStrictEqual(oldSettings[name], newSettings[name]));
+    return field && `spec.${key}.${field} cannot change`;
   }
 
   /** Loads every kind. The target that the result starts hands each group to the target of the group's kind. */

@@ -8,6 +8,7 @@ import { inventoryOfFiles } from '../../src/cli/import/inventory.ts';
 import { propose } from '../../src/cli/import/proposal.ts';
 import { readManifests } from '../../src/cli/input/manifests.ts';
 import { startControlPlane } from '../rig/control-plane.js';
+import { admissionOnlyGroup, group as existingGroup } from '../rig/objects.js';
 import { braid } from './program.js';
 
 t.setTimeout(300_000);
@@ -414,23 +415,17 @@ t.test('a cluster without Braid gives the same as its files, and kubectl applies
   t.match(items[3].spec.alb, { scheme: 'internet-facing', targetType: 'instance', tags: { team: 'x' } });
 });
 
-const existingGroup = (name, spec) => ({
-  apiVersion: 'ingressbraid.io/v1alpha1',
-  kind: 'IngressGroup',
-  metadata: { name },
-  spec,
-});
-const judging = (name, className) => existingGroup(name, { admissionOnly: { ingressClassNames: [className] } });
+const judging = (name, className) => admissionOnlyGroup(name, { ingressClassNames: [className] });
 
 t.test('a group does not take the name of one with another target, which could not be applied over it', async (t) => {
   const web = ingress('a/web', 'a.test/', {}, 'nginx');
   const namesOf = async (...items) => Object.keys((await imported(...items)).specs);
   t.same(await namesOf(web, judging('nginx', 'nginx')), ['nginx-alb']);
-  t.same(await namesOf(web, judging('nginx', 'nginx'), existingGroup('nginx-alb', { alb: {} })), ['nginx-alb']);
+  t.same(await namesOf(web, judging('nginx', 'nginx'), existingGroup('nginx-alb')), ['nginx-alb']);
   t.same(await namesOf(web, judging('nginx', 'nginx'), judging('nginx-alb', 'other')), ['nginx-alb-2']);
-  t.same(await namesOf(web, existingGroup('nginx', { alb: {} })), ['nginx']);
+  t.same(await namesOf(web, existingGroup('nginx')), ['nginx']);
 
-  const file = fileOf([web, existingGroup('nginx', { alb: {} })]);
+  const file = fileOf([web, existingGroup('nginx')]);
   const { groups } = JSON.parse((await braid(['import', '--admission-only', file, '-o', 'json'])).stdout);
   t.same(groups[0].metadata.name, 'nginx-2');
 });
@@ -447,6 +442,6 @@ t.test('a renamed group keeps its Ingresses by an alias, and its name when it is
 });
 
 t.test('a note says if the group of the same name cannot become the imported one', async (t) => {
-  const { of } = await imported(member('a/web', 'a.test/'), existingGroup('shop', { ingressClassName: 'x', alb: {} }));
+  const { of } = await imported(member('a/web', 'a.test/'), existingGroup('shop', { ingressClassName: 'x' }));
   t.match(of('action')[0].message, /exists, and its spec\.ingressClassName cannot change\. Rename this one/);
 });

@@ -55,7 +55,10 @@ async function readDrainingGroups(groups: Group[]): Promise<Map<string, Snapshot
 
 export async function diffWithLiveAlbs(live: Cluster<Ingress>, next: Cluster<Ingress>): Promise<GroupDiff[]> {
   const read = await readDrainingGroups(live.groups());
-  const diffs = diffClusters(live, next, (name, owners) => withServingAlbs(owners, read.get(name) ?? new Map()));
+  const diffs = diffClusters(live, next, (name, owners) => {
+    const snapshots = read.get(name);
+    return snapshots ? withServingAlbs(owners, snapshots) : owners;
+  });
   const result: GroupDiff[] = [];
   for (const diff of diffs) result.push(await withLiveAlb(diff, read.get(diff.table.name)));
   return result;
