@@ -95,16 +95,15 @@ t.test('a namespace, group and Service that the caches have not seen cause no re
   await rig.apply([namespace('c', { tier: 'fresh' }), selective, service('c/web', [])]);
   const fragment = ingress('c/z', ['c.example.com/'], { group: 'new' });
   // On a busy machine the reads may time out, and the webhook then says to try again.
-  const answerTo = (path, object) =>
-    eventually(async () => {
-      const response = await review(path, object);
-      return !response.status?.message.includes('TryAgain') && response;
-    });
-  t.strictSame(await answerTo('/validate', fragment), { uid: 'u', allowed: true });
+  const answer = await eventually(async () => {
+    const response = await review('/validate', fragment);
+    return !response.status?.message.includes('TryAgain') && response;
+  });
+  t.strictSame(answer, { uid: 'u', allowed: true });
 
   await rig.silenceWatches();
   await rig.apply(group('later'));
-  const { patch } = await answerTo('/mutate', ingress('c/z', ['c.example.com/'], { group: 'later' }));
+  const { patch } = await review('/mutate', ingress('c/z', ['c.example.com/'], { group: 'later' }));
   t.match(atob(patch), /"later"/);
 });
 
